@@ -69,6 +69,7 @@ VkResult heddle_CreateDevice(VkPhysicalDevice handle, const VkDeviceCreateInfo *
     pthread_mutex_init(&gpu->heap_mutex, NULL);
     pthread_mutex_init(&gpu->library_mutex, NULL);
     pthread_mutex_init(&gpu->screen.mutex, NULL);
+    pthread_mutex_init(&gpu->places_mutex, NULL);
     pthread_mutex_init(&gpu->lint_mutex, NULL);
 
     VkResult result = open_gpu(gpu, info);
@@ -91,6 +92,7 @@ void heddle_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     pthread_mutex_destroy(&gpu->heap_mutex);
     pthread_mutex_destroy(&gpu->library_mutex);
     pthread_mutex_destroy(&gpu->screen.mutex);
+    pthread_mutex_destroy(&gpu->places_mutex);
     pthread_mutex_destroy(&gpu->lint_mutex);
     object_destroy(gpu);
 }

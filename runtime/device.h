@@ -29,6 +29,10 @@ struct gpu {
     pthread_mutex_t library_mutex;
     SLIST_HEAD(, library_variant) library[LIBRARY_SHADER_COUNT];
 
+    pthread_mutex_t places_mutex;
+    void *pipelines_by_address; /* a tree of <search.h> */
+    uint32_t last_program_number;
+
     pthread_mutex_t lint_mutex;
     struct watched_program *watched;
 };

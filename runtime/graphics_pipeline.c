@@ -36,6 +36,7 @@ static VkResult add_variant(struct compilation *compilation, struct graphics_pip
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     struct heddle_stages stages = { pipeline->vertex_shader, pipeline->fragment_shader };
     struct heddle_pipeline_info target = compilation_target(compilation);
+    compilation->graphics = graphics_pipeline_handle(pipeline);
     bool is_vertex = key->stage == HEDDLE_STAGE_VERTEX;
     struct heddle_program *program =
         is_vertex ? heddle_vertex_compile(&stages, &key->vertex, &target)

@@ -31,7 +31,7 @@ static VkResult compile_variant(struct gpu *gpu, struct library_variant *variant
                                          .specialization_count = LIBRARY_MAX_CONSTANTS,
                                          .fixed_formats = formats,
                                          .fixed_format_count = format_count };
-    return pipeline_create_internal(gpu, &shader, &variant->pipeline);
+    return pipeline_create_internal(gpu, module->name, &shader, &variant->pipeline);
 }
 
 static VkResult find_or_compile(struct gpu *gpu, const struct library_key *key,

@@ -41,7 +41,6 @@ void lint_forget(struct gpu *gpu, struct pipeline *pipeline)
         link = &(*link)->next;
     *link = pipeline->watched->next;
     pthread_mutex_unlock(&gpu->lint_mutex);
-    heddle_program_destroy(pipeline->watched->program);
     object_free(&pipeline->base, pipeline->watched);
 }
 

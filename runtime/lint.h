@@ -5,7 +5,6 @@
 
 #include "runtime/pipeline.h"
 
-/* Takes over the program, if it succeeds. */
 VkResult lint_watch(struct gpu *gpu, struct pipeline *pipeline, struct heddle_program *program);
 /* Accepts a pipeline that is not watched. */
 void lint_forget(struct gpu *gpu, struct pipeline *pipeline);

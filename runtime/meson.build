@@ -10,7 +10,7 @@ runtime_tables = custom_target(output: ['generated_tables.h', 'generated_tables.
 
 # Not where the loader looks by itself: a simulator must not become the desktop's GPU.
 driver_folder = 'lib/heddle'
-install_headers('include/heddle/vulkan_heddle.h', subdir: 'heddle')
+install_headers('include/heddle/vulkan_heddle.h', 'include/heddle/place.h', subdir: 'heddle')
 
 version = meson.project_version().split('.')
 heddle_driver = shared_library('vulkan_heddle', runtime_tables,
@@ -19,7 +19,7 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   'device.c', 'dispatch.c', 'event.c', 'execute.c', 'features.c', 'fence.c', 'formats.c', 'heap.c',
   'icd.c', 'image.c', 'image_blit.c', 'image_clear.c', 'image_copy.c', 'image_transfer.c',
   'image_view.c', 'instance.c', 'library.c', 'lint.c',
-  'memory.c', 'messenger.c', 'object.c', 'physical_device.c', 'pipeline.c',
+  'memory.c', 'messenger.c', 'object.c', 'physical_device.c', 'pipeline.c', 'places.c',
   'pipeline_cache.c', 'pipeline_executable.c', 'pipeline_layout.c', 'properties.c', 'query_pool.c',
   'queue.c', 'sampler.c', 'semaphore.c', 'set_layout.c', 'shader_module.c', 'transfer.c',
   'batch_memory.c', 'draw.c', 'draw_routines.c', 'graphics_pipeline.c', 'graphics_state.c',

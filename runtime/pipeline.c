@@ -8,6 +8,7 @@
 #include "runtime/descriptor.h"
 #include "runtime/graphics_pipeline.h"
 #include "runtime/lint.h"
+#include "runtime/places.h"
 
 static void forward_message(void *user, const struct heddle_message *message)
 {
@@ -31,7 +32,7 @@ struct heddle_pipeline_info compilation_target(struct compilation *compilation)
                                            compilation->layout,
                                            compilation->gpu->physical->options.debug,
                                            { forward_message, compilation } };
-    if (compilation->is_internal)
+    if (compilation->library_name)
         target.debug = (struct heddle_debug_options){ 0 };
     if (compilation->flags & VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT)
         target.debug.no_optimize = true;
@@ -148,6 +149,8 @@ static VkResult fill_in(const struct compilation *compilation, struct heddle_pro
     if (result == VK_SUCCESS &&
         compilation->flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR)
         result = capture_texts(pipeline, program, shader);
+    if (result == VK_SUCCESS)
+        result = places_add(compilation->gpu, pipeline);
     if (result == VK_SUCCESS && compilation->gpu->physical->options.lint)
         result = lint_watch(compilation->gpu, pipeline, program);
     return result;
@@ -165,10 +168,15 @@ VkResult pipeline_from_program(const struct compilation *compilation, enum heddl
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (pipeline) {
         pipeline->stage = stage;
+        pipeline->program = program;
+        pipeline->library_name = compilation->library_name;
+        if (!pipeline->library_name)
+            pipeline->handle =
+                compilation->graphics ? compilation->graphics : pipeline_handle(pipeline);
         result = fill_in(compilation, program, shader, pipeline);
-    }
-    if (result != VK_SUCCESS || !pipeline->watched)
+    } else {
         heddle_program_destroy(program);
+    }
     if (result == VK_SUCCESS)
         *out = pipeline;
     else
@@ -219,10 +227,10 @@ VkResult heddle_CreateComputePipelines(VkDevice device, VkPipelineCache cache, u
     return first_error;
 }
 
-VkResult pipeline_create_internal(struct gpu *gpu, const struct heddle_shader_info *info,
-                                  struct pipeline **out)
+VkResult pipeline_create_internal(struct gpu *gpu, const char *name,
+                                  const struct heddle_shader_info *info, struct pipeline **out)
 {
-    struct compilation compilation = { gpu, .is_internal = true };
+    struct compilation compilation = { gpu, .library_name = name };
     struct heddle_shader *shader;
     VkResult result = create_shader(&compilation, *info, &shader);
     return result == VK_SUCCESS ? compile_compute(&compilation, shader, out) : result;
@@ -233,6 +241,8 @@ void pipeline_destroy(struct gpu *gpu, struct pipeline *pipeline)
     if (!pipeline)
         return;
     lint_forget(gpu, pipeline);
+    places_remove(gpu, pipeline);
+    heddle_program_destroy(pipeline->program);
     if (pipeline->scratch)
         gpu_release_scratch(gpu, pipeline->scratch);
     gpu_free(gpu, &pipeline->range);

@@ -17,6 +17,10 @@ DEFINE_HANDLE(shader_module, VkShaderModule, SHADER_MODULE)
 struct pipeline {
     struct object base;
     enum heddle_stage stage;
+    struct heddle_program *program;
+    uint32_t number;          /* see struct heddle_place */
+    VkPipeline handle;        /* the application's, unless this is a library shader */
+    const char *library_name; /* NULL unless it is */
     struct heap_range range; /* the code, then the constant data, then its descriptor */
     uint32_t constant_descriptor;
     struct scratch_area *scratch; /* NULL if it needs none */
@@ -40,8 +44,9 @@ struct compilation {
     const VkAllocationCallbacks *allocator;
     const struct heddle_layout *layout; /* NULL to check nothing */
     VkPipelineCreateFlags flags;
-    bool is_internal;        /* so the user's debugging options do not apply */
-    enum heddle_fault fault; /* why the compiler failed */
+    VkPipeline graphics;      /* that the program is a stage of, if any */
+    const char *library_name; /* if set, the user's debugging options do not apply */
+    enum heddle_fault fault;  /* why the compiler failed */
 };
 
 struct heddle_pipeline_info compilation_target(struct compilation *compilation);
@@ -57,7 +62,7 @@ VkResult pipeline_from_program(const struct compilation *compilation, enum heddl
 void pipeline_destroy(struct gpu *gpu, struct pipeline *pipeline);
 
 /* A compute pipeline for the driver's own use. */
-VkResult pipeline_create_internal(struct gpu *gpu, const struct heddle_shader_info *info,
-                                  struct pipeline **out);
+VkResult pipeline_create_internal(struct gpu *gpu, const char *name,
+                                  const struct heddle_shader_info *info, struct pipeline **out);
 
 #endif

@@ -27,6 +27,7 @@ enum library_shader {
 struct library_module {
     const uint32_t *words;
     size_t bytes;
+    const char *name;
 };
 
 extern const struct library_module library_modules[LIBRARY_SHADER_COUNT];
