@@ -167,4 +167,8 @@ COUNTERS: dict[str, str] = {
     "quads": "Quads that the rasterizer put in warps",
     "order_stalls": "Cycles in which a quad waited for an earlier one on the same pixel",
     "texel_misses": "Lines fetched into the texel cache",
+    "cache_lookups": "Steps of loads and atomics that looked in the data cache",
+    "descriptor_lookups": "Steps that looked up a buffer's descriptor",
+    "texel_lookups": "Footprints of up to four texels that were looked up in the texel cache",
+    "bank_conflicts": "Extra steps of shared loads and stores whose lanes met in a bank",
 }

@@ -49,6 +49,7 @@ module heddle_core
   warp_set_t                   live, at_barrier, released;
   logic                        new_program, invalidate, start_dispatch, dispatching;
   logic                        warps_busy, memory_busy, stepped, missed, out_of_bounds;
+  logic                        cache_lookup, descriptor_lookup, texel_lookup, bank_conflict;
   logic [COUNTER_BITS-1:0]     clock, counter;
   counter_t                    counter_index;
   logic [COUNTERS-1:0]         cycle_use, events;
@@ -98,6 +99,11 @@ module heddle_core
     events[COUNTER_QUADS]             = quad_write.valid;
     events[COUNTER_ORDER_STALLS]      = waiting_for_order;
     events[COUNTER_TEXEL_MISSES]      = texel_missed;
+
+    events[COUNTER_CACHE_LOOKUPS]      = cache_lookup;
+    events[COUNTER_DESCRIPTOR_LOOKUPS] = descriptor_lookup;
+    events[COUNTER_TEXEL_LOOKUPS]      = texel_lookup;
+    events[COUNTER_BANK_CONFLICTS]     = bank_conflict;
   end
 
   counters counters (
@@ -188,5 +194,7 @@ module heddle_core
     .texel_read_o(reads[READER_TEXELS]), .texel_grant_i(grants[READER_TEXELS]),
     .texel_answer_i(answers[READER_TEXELS]), .texel_missed_o(texel_missed),
     .answer_data_i(answer_data), .store_o(store), .store_ready_i(write_ready),
-    .stepped_o(stepped), .missed_o(missed), .out_of_bounds_o(out_of_bounds));
+    .stepped_o(stepped), .missed_o(missed), .out_of_bounds_o(out_of_bounds),
+    .cache_lookup_o(cache_lookup), .descriptor_lookup_o(descriptor_lookup),
+    .texel_lookup_o(texel_lookup), .bank_conflict_o(bank_conflict));
 endmodule

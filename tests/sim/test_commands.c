@@ -58,6 +58,23 @@ static void counters_count_instructions(void **state)
     assert_int_equal(counts[COUNTER_ACTIVE_LANES], 400);
 }
 
+static void counters_count_lookups_and_conflicts(void **state)
+{
+    (void)state;
+    uint64_t counts[COUNTER_COUNT];
+    rig_bind_buffer(&rig, 0, 2048);
+    rig_load(&rig, ".workgroup_size 8\n .shared 2048\n .storage data, 0, 0\n v_shl v0, lane, 6\n"
+                   "load v1, data[v0]\n load v1, data[v0]\n store v1, data[v0]\n"
+                   "load v1, shared[v0]\n v_shl v0, lane, 2\n load v1, shared[v0]\n end");
+    count_dispatch(1, counts);
+    uint32_t timed = rig.device->counts_cycles, lanes = rig.device->config.lanes;
+    assert_int_equal(counts[COUNTER_CACHE_LOOKUPS], 16 * timed);
+    assert_int_equal(counts[COUNTER_CACHE_MISSES], 8 * timed);
+    assert_int_equal(counts[COUNTER_DESCRIPTOR_LOOKUPS], 24 * timed);
+    /* The first lane of each beat meets no other. */
+    assert_int_equal(counts[COUNTER_BANK_CONFLICTS], (8 - (8 + lanes - 1) / lanes) * timed);
+}
+
 static void only_active_lanes_count_as_out_of_bounds(void **state)
 {
     (void)state;
@@ -255,6 +272,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(write_and_timestamps),
         cmocka_unit_test(counters_count_instructions),
+        cmocka_unit_test(counters_count_lookups_and_conflicts),
         cmocka_unit_test(only_active_lanes_count_as_out_of_bounds),
         cmocka_unit_test(workgroup_ids_in_three_dimensions),
         cmocka_unit_test(a_shader_can_write_indirect_counts),

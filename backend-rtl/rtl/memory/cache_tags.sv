@@ -12,7 +12,8 @@ module cache_tags
   input  logic  valid_i, allocate_i,
   input  line_t line_i,
   output logic  hit_o, miss_o,  // a store that misses gives neither
-  output row_t  row_o
+  output row_t  row_o,
+  output logic  looked_up_o     // by a step that would take a row
 );
   localparam int SETS     = CACHE_ROWS / CACHE_WAYS;
   localparam int SET_BITS = $clog2(SETS);
@@ -63,6 +64,7 @@ module cache_tags
     if (invalidating_o) {updated.victim, updated.valid} = '0;
   end
 
-  assign miss_o = valid_q && allocate_q && !hit_o;
-  assign row_o  = row_t'(SHARED_ROWS) + row_t'({way, index_q});
+  assign looked_up_o = valid_q && allocate_q;
+  assign miss_o      = looked_up_o && !hit_o;
+  assign row_o       = row_t'(SHARED_ROWS) + row_t'({way, index_q});
 endmodule

@@ -36,6 +36,7 @@ module descriptor_unit
   output line_t             line_o,   // outside device memory, the line of place_i
   output bank_set_t         inside_o,
   output word_t             size_o,
+  output logic              looked_up_o,
 
   output logic              fetch_o,
   output descriptor_name_t  fetch_name_o,
@@ -115,6 +116,7 @@ module descriptor_unit
   assign entry           = entry_read[0];
   assign last_epoch_ends = invalidate_i && epoch_q == '1;
   assign stall_o         = state_q != IDLE || !swept_q;
+  assign looked_up_o     = !stall_i && valid_q && space_q == BUFFER && !of_quads_q;
   assign fetch_o         = state_q == FETCH;
   assign fetch_name_o    = '{name_q[1].slot, name_q[1].index};
 

@@ -50,7 +50,8 @@ module memory_unit
   output bus_write_t      store_o,
   input  logic            store_ready_i,
 
-  output logic            stepped_o, missed_o, texel_missed_o, out_of_bounds_o
+  output logic            stepped_o, missed_o, texel_missed_o, out_of_bounds_o,
+  output logic            cache_lookup_o, descriptor_lookup_o, texel_lookup_o, bank_conflict_o
 );
   // From instructions to steps
 
@@ -119,7 +120,8 @@ module memory_unit
     .word_i(step.access.kind == SIZE ? leader_place.bank[1:0] : 2'd1),
     .slot_i(resource.slot), .index_i(resource.index), .place_i(leader_place), .line_o(line),
     .inside_o(inside_banks), .size_o(size), .fetch_o(fetches[0]), .fetch_name_o(fetch_names[0]),
-    .fetched_i(fetched[0]), .fetched_null_i(fetched_null), .answer_data_i);
+    .fetched_i(fetched[0]), .fetched_null_i(fetched_null), .answer_data_i,
+    .looked_up_o(descriptor_lookup_o));
 
   descriptor_fetcher descriptor_fetcher (
     .clk_i, .rst_i, .bind_i, .request_i(fetches), .names_i(fetch_names), .done_o(fetched),
@@ -137,10 +139,13 @@ module memory_unit
                   banks != '0;
   assign busy_o = invalidating || writes_pending;
 
+  assign bank_conflict_o = routed_valid && routed.access.space == SHARED &&
+                           routed.access.kind != ATOMIC && !routed.starts_beat;
+
   cache_tags cache_tags (
     .clk_i, .rst_i, .invalidate_i(invalidate_data_i), .invalidating_o(invalidating),
     .valid_i(cached), .allocate_i(routed.access.kind != STORE), .line_i(line), .hit_o(hit),
-    .miss_o(missed_o), .row_o(cache_row));
+    .miss_o(missed_o), .row_o(cache_row), .looked_up_o(cache_lookup_o));
 
   line_fetcher line_fetcher (
     .clk_i, .rst_i, .line_i(line), .write_i(cached && writes(routed.access.kind)),
@@ -188,10 +193,10 @@ module memory_unit
       .fetch_name_o(fetch_names[1]), .fetched_i(fetched[1]), .fetched_null_i(fetched_null),
       .read_o(texel_read_o), .read_grant_i(texel_grant_i), .answer_i(texel_answer_i),
       .answer_data_i, .offer_o(offer), .claim_i(claim), .take_i(take), .words_o(texture_data),
-      .lanes_o(texture_lanes), .missed_o(texel_missed_o));
+      .lanes_o(texture_lanes), .missed_o(texel_missed_o), .looked_up_o(texel_lookup_o));
   end else begin : g_no_texture
     assign {texture_room, fetches[1], fetch_names[1], texel_read_o} = '0;
-    assign {offer, texture_lanes, texel_missed_o}                   = '0;
+    assign {offer, texture_lanes, texel_missed_o, texel_lookup_o}   = '0;
     assign texture_data                                             = '{default: '0};
   end
 

@@ -36,7 +36,7 @@ module texture_unit
   input  logic             claim_i, take_i,
   output word_t            words_o[PART_LANES],
   output lane_set_t        lanes_o,
-  output logic             missed_o
+  output logic             missed_o, looked_up_o
 );
   logic clk, occupied;
   logic tags_stall, tags_will_stall, splitter_stall, splitter_will_stall, planner_stall;
@@ -135,6 +135,8 @@ module texture_unit
     .stall_o(tags_stall), .will_stall_o(tags_will_stall), .ticket_o(outcome_ticket),
     .outcome_i(outcome), .lines_full_i(lines_full), .queue_full_i(queue_full), .miss_o(missed_o),
     .line_o(line), .valid_o(queued_valid), .pass_o(queued));
+
+  assign looked_up_o = queued_valid;
 
   always_ff @(posedge clk) if (!tags_stall) {placement_q, salt_q} <= {placement, salt};
 
