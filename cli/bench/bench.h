@@ -8,6 +8,7 @@
 
 struct kernel {
     const char *name;
+    const char *group;               /* its row's folder; NULL if it was given by path */
     const struct job *job;           /* NULL if it is a program */
     const struct job *reference_job; /* the same work, if lavapipe needs it written another way */
     string_list program;             /* a command that presents frames */
@@ -17,6 +18,9 @@ struct kernel {
     double work;
     const char *work_unit;
     uint64_t vortex, first_step, target; /* cycles on the default config; 0 where there is none */
+    uint64_t limit;                      /* the same, if one resource were always busy */
+    const char *limited_by;
+    double outliers; /* the share of pixels that may lie on the other side of a sharp edge */
 
     struct outcome outcome;
     struct comparison comparison;
@@ -26,16 +30,18 @@ struct kernel {
 
 typedef LIST(struct kernel) kernel_list;
 
-/* Each name is a built-in kernel's, or the path of a shader or script. None means all that
- * the targets list, which are the built-in ones if their path is NULL.
+/* Each name is a built-in kernel's or group's, or the path of a shader or script. None means all
+ * that the targets list, which are the built-in ones if their path is NULL.
  * A shader runs if its comments give its dispatch and its storage buffers in binding order:
  *
  *   // groups: 64 1 1
  *   // buffers: f1024 u4096:7 8*f64 z4096     floats, integers up to 7, an array of 8, zeros
  *   // images: table=random:8x8               as --image takes them
+ *   // push: width=64                         as --push takes them
  *   // work: 65536 loads
+ *   // limit: 4096 memory
  *
- * A script runs if it has the last of these, after a #. */
+ * A script runs if it gives its work, after a #. */
 kernel_list load_kernels(string_list names, const char *targets_path,
                          const struct source_options *options);
 

@@ -5,15 +5,23 @@
 #include "cli/bench/bench.h"
 #include "cli/job/bare.h"
 
-/* The words after a comment's start, such as "// work:", or none. */
-static string_list header_words(const char *text, const char *start)
+struct header {
+    const char *text, *comment;
+    bool large;
+    struct place place;
+};
+
+/* The words of a line such as "// work: ...", or none. Those of the large size follow a bar. */
+static string_list header_words(const struct header *header, const char *key)
 {
     string_list words = { 0 };
-    const char *line = strstr(text, start);
+    const char *line = strstr(header->text, format("%s %s:", header->comment, key));
     if (!line)
         return words;
     line = strchr(line, ':') + 1;
-    char *rest = duplicate(line, strcspn(line, "\n"));
+    char *rest = duplicate(line, strcspn(line, "\n")), *small = strsep(&rest, "|");
+    if (!header->large || !rest)
+        rest = small;
     for (const char *word; (word = strsep(&rest, " \t\r"));)
         if (*word)
             APPEND(words, word);
@@ -26,27 +34,43 @@ static const char *buffer_flag(const char *word, size_t binding, struct place pl
     char *count = format("%s", strchr(word, '*') ? strchr(word, '*') + 1 : word), *limit = count;
     char kind = *count++;
     strsep(&limit, ":");
-    if (!kind || !strchr("fuz", kind) || (kind == 'u') != (limit != NULL))
-        fail_at(place, "'%s' is not a buffer such as f1024, u1024:255, z1024 or 8*f64", word);
+    if (!kind || !strchr("fusz", kind) || (kind == 'u' || kind == 's') != (limit != NULL))
+        fail_at(place, "'%s' is not a buffer such as f1024, u1024:255, s257:16, z1024 or 8*f64",
+                word);
     size_t bytes = 4 * parse_count(count, 1, MAX_DATA_SIZE / 4, "a buffer's size", place);
     return format("0.%zu=%s:%zuB%s%s", binding, kind == 'z' ? "zeros" : "random", bytes,
                   limit ? ":" : "", limit ? limit : "");
 }
 
-static void read_work(struct kernel *kernel, string_list work, struct place place)
+static void make_running_sums(const struct binding *binding)
 {
-    if (work.count == 2) {
-        kernel->work = (double)expect_number(work.items[0], place);
-        kernel->work_unit = work.items[1];
+    for (size_t i = 0; binding && i < binding->descriptors.count; i++) {
+        struct bytes bytes = binding->descriptors.items[i].buffer->initial;
+        uint32_t *words = (uint32_t *)bytes.data;
+        for (size_t at = 1; at < bytes.size / sizeof *words; at++)
+            words[at] += words[at - 1];
     }
 }
 
-static void read_header(struct kernel *kernel, struct stage stage, string_list groups)
+static void read_figures(struct kernel *kernel, const struct header *header)
 {
-    struct place place = stage.shader->place;
-    const char *text = stage.shader->source.data;
-    string_list buffers = header_words(text, "// buffers:");
-    struct bare_inputs inputs = { .images = header_words(text, "// images:") };
+    string_list work = header_words(header, "work"), limit = header_words(header, "limit");
+    if (work.count == 2) {
+        kernel->work = (double)expect_number(work.items[0], header->place);
+        kernel->work_unit = work.items[1];
+    }
+    if (limit.count == 2) {
+        kernel->limit = parse_count(limit.items[0], 1, UINT32_MAX, "the limit", header->place);
+        kernel->limited_by = limit.items[1];
+    }
+}
+
+static const struct job *job_from_header(struct stage stage, const struct header *header)
+{
+    struct place place = header->place;
+    string_list groups = header_words(header, "groups"), buffers = header_words(header, "buffers");
+    struct bare_inputs inputs = { .images = header_words(header, "images"),
+                                  .push_constants = header_words(header, "push") };
     if (groups.count != 3)
         fail_at(place, "'// groups:' takes three numbers");
     for (size_t axis = 0; axis < 3; axis++)
@@ -54,9 +78,11 @@ static void read_header(struct kernel *kernel, struct stage stage, string_list g
             (uint32_t)parse_count(groups.items[axis], 1, UINT32_MAX, "groups", place);
     for (size_t i = 0; i < buffers.count; i++)
         APPEND(inputs.buffers, buffer_flag(buffers.items[i], i, place));
-    read_work(kernel, header_words(text, "// work:"), place);
-    kernel->job = &bare_job_create((stage_list){ &stage, 1 }, &inputs)->job;
-    kernel->runs = true;
+    const struct job *job = &bare_job_create((stage_list){ &stage, 1 }, &inputs)->job;
+    for (uint32_t i = 0; i < buffers.count; i++)
+        if (strchr(buffers.items[i], 's'))
+            make_running_sums(pipeline_find_binding(job->pipelines.items[0], 0, i));
+    return job;
 }
 
 /* Enough of a job to create the pipeline: its bindings all name one token buffer. */
@@ -88,24 +114,22 @@ static const struct job *job_without_inputs(struct stage stage)
     return job;
 }
 
-static struct kernel load_file(const char *path, const struct source_options *options)
+static struct kernel load_file(const char *path, bool large, const struct source_options *options)
 {
     struct kernel kernel = { .name = stem_of(path), .times_compiler = true };
     struct bytes contents = read_file(path, NOWHERE);
     if (is_amber_script(path, contents)) {
-        string_list work = header_words(contents.data, "# work:");
-        read_work(&kernel, work, IN_FILE(path));
-        kernel.runs = work.count;
+        read_figures(&kernel, &(struct header){ contents.data, "#", large, IN_FILE(path) });
+        kernel.runs = kernel.work_unit != NULL;
         kernel.job = amber_load(path, contents, *options);
         return kernel;
     }
     struct shader *shader = shader_from_file(path, contents);
     struct stage stage = stage_from_shader(shader, NULL, (string_list){ 0 }, options);
-    string_list groups = header_words(shader->source.data, "// groups:");
-    if (groups.count)
-        read_header(&kernel, stage, groups);
-    else
-        kernel.job = job_without_inputs(stage);
+    struct header header = { shader->source.data, "//", large, shader->place };
+    read_figures(&kernel, &header);
+    kernel.runs = header_words(&header, "groups").count;
+    kernel.job = kernel.runs ? job_from_header(stage, &header) : job_without_inputs(stage);
     return kernel;
 }
 
@@ -130,25 +154,51 @@ static string_list texts(const json_t *figures, const char *name, string_list be
     return all;
 }
 
-/* A row of the targets is kernels/NAME.comp, unless it has a "file" or a "program".
- * Its "defines" are macros, and lavapipe's copy has REFERENCE too. */
+static const char *text_of(const json_t *figures, const char *name)
+{
+    const char *text = json_string_value(json_object_get(figures, name));
+    return text ? format("%s", text) : NULL;
+}
+
+/* A row of the targets is kernels/NAME.comp, unless it has a "file" or a "program". */
+static const char *row_file(const char *name, const json_t *figures)
+{
+    const char *file = text_of(figures, "file");
+    return file ? file : format("kernels/%s.comp", name);
+}
+
+static const char *row_group(const char *name, const json_t *figures)
+{
+    return json_object_get(figures, "program") ? "programs" : directory_of(row_file(name, figures));
+}
+
+/* Its "defines" are macros, and lavapipe's copy has REFERENCE too. */
 static struct kernel load_row(const char *name, const json_t *figures, const char *built_in,
                               const char *path, struct source_options options)
 {
-    const char *file = json_string_value(json_object_get(figures, "file"));
     struct kernel kernel = { .program = texts(figures, "program", (string_list){ 0 }, path),
                              .runs = true };
+    bool large = json_is_true(json_object_get(figures, "large"));
     options.defines = texts(figures, "defines", options.defines, path);
-    const char *source =
-        path_beside(built_in, file ? format("%s", file) : format("kernels/%s.comp", name));
+    const char *source = path_beside(built_in, row_file(name, figures));
     if (!kernel.program.count)
-        kernel = load_file(source, &options);
+        kernel = load_file(source, large, &options);
     if (kernel.job && strstr(read_file(source, NOWHERE).data, "#ifdef REFERENCE")) {
         APPEND(options.defines, "REFERENCE");
-        kernel.reference_job = load_file(source, &options).job;
+        kernel.reference_job = load_file(source, large, &options).job;
     }
     kernel.name = format("%s", name);
-    kernel.times_compiler &= !file;
+    kernel.group = row_group(name, figures);
+    kernel.times_compiler &= !json_object_get(figures, "file");
+    kernel.target_kernel = text_of(figures, "target");
+    kernel.vortex = figure(figures, "vortex");
+    kernel.first_step = figure(figures, "first_step");
+    kernel.target = figure(figures, "target");
+    kernel.outliers = json_number_value(json_object_get(figures, "outliers")) / 100;
+    if (!kernel.limit) {
+        kernel.limit = figure(figures, "limit");
+        kernel.limited_by = text_of(figures, "limited_by");
+    }
     return kernel;
 }
 
@@ -165,28 +215,26 @@ kernel_list load_kernels(string_list names, const char *targets_path,
                 error.text);
     if (!json_object_size(targets))
         fail_at(IN_FILE(path), "expected an object with a member for each kernel");
-    const char *known = "";
-    bool all = !names.count;
-    for (void *at = json_object_iter(targets); at; at = json_object_iter_next(targets, at)) {
-        known = join(known, json_object_iter_key(at));
-        if (all)
-            APPEND(names, json_object_iter_key(at));
-    }
+    if (!names.count)
+        APPEND(names, NULL);
 
     kernel_list kernels = { 0 };
     FOR_EACH (name, names) {
-        const json_t *figures = json_object_get(targets, *name);
-        bool is_path = strpbrk(*name, "./");
-        if (!figures && !is_path)
+        if (*name && strpbrk(*name, "./")) {
+            APPEND(kernels, load_file(format("%s", *name), false, options));
+            continue;
+        }
+        size_t before = kernels.count;
+        const char *known = "";
+        for (void *at = json_object_iter(targets); at; at = json_object_iter_next(targets, at)) {
+            const char *row = json_object_iter_key(at);
+            const json_t *figures = json_object_iter_value(at);
+            known = join(known, row);
+            if (!*name || !strcmp(*name, row) || !strcmp(*name, row_group(row, figures)))
+                APPEND(kernels, load_row(row, figures, built_in, path, *options));
+        }
+        if (kernels.count == before)
             fail("there is no kernel '%s' (there are: %s)", *name, known);
-        struct kernel kernel = is_path ? load_file(format("%s", *name), options)
-                                       : load_row(*name, figures, built_in, path, *options);
-        const char *rival = json_string_value(json_object_get(figures, "target"));
-        kernel.target_kernel = rival ? format("%s", rival) : NULL;
-        kernel.vortex = figure(figures, "vortex");
-        kernel.first_step = figure(figures, "first_step");
-        kernel.target = figure(figures, "target");
-        APPEND(kernels, kernel);
     }
     json_decref(targets);
     return kernels;

@@ -102,11 +102,13 @@ static void run_kernels(kernel_list kernels, const struct device_options *device
             reference = gpu_open(&(struct device_options){ other_driver(REFERENCE_DRIVER) },
                                  (requirement_list){ 0 });
         kernel->outcome = run_cold(kernel->job, device);
+        struct allowance allowance = DEFAULT_ALLOWANCE;
+        allowance.outliers = kernel->outliers;
         kernel->comparison = compare_buffers(
             kernel->job, kernel->outcome.contents,
             execute(kernel->reference_job ? kernel->reference_job : kernel->job, reference)
                 .contents,
-            DEFAULT_ALLOWANCE);
+            allowance);
         kernel->emulator_lane_rate = emulator_lane_rate(kernel->job, emulator);
     }
     if (reference)
