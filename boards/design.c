@@ -44,13 +44,14 @@ static void write_identity(FILE *out, const struct heddle_board *board)
                                       .memory_is_bram = board->memory_is_bram,
                                       .has_video = board->has_video,
                                       .config = board->config };
+    identity.config.tuning = (struct heddle_tuning){ 0 };
     memcpy(identity.board, board->name, strnlen(board->name, sizeof identity.board - 1));
 
-    uint8_t bytes[sizeof identity];
+    uint8_t bytes[LINK_IDENTITY_BYTES];
     memcpy(bytes, &identity, sizeof bytes);
-    fprintf(out, "  localparam logic [%zu:0][7:0] IDENTITY = %zu'h", sizeof identity - 1,
-            8 * sizeof identity);
-    for (size_t i = sizeof identity; i--;)
+    fprintf(out, "  localparam logic [%zu:0][7:0] IDENTITY = %zu'h", sizeof bytes - 1,
+            8 * sizeof bytes);
+    for (size_t i = sizeof bytes; i--;)
         fprintf(out, "%02x", bytes[i]);
     fputs(";\n", out);
 }

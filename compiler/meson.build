@@ -26,7 +26,7 @@ compiler_shared = shared_library('heddle-compiler', link_whole: compiler_lib, de
   version: meson.project_version(), install: true)
 install_headers('include/heddle/compiler.h', 'include/heddle/graphics.h',
   'include/heddle/reflection.h',
-  '../backend-rtl/include/heddle/config.h', '../backend-rtl/include/heddle/program.h',
+  '../backend-rtl/include/heddle/config.h', '../backend-rtl/include/heddle/passes.h', '../backend-rtl/include/heddle/program.h',
   subdir: 'heddle')
 import('pkgconfig').generate(libraries: ['-L${libdir}', '-lheddle-compiler'],
   name: 'heddle-compiler', description: 'SPIR-V to optimized IR, reflection and Heddle machine code')

@@ -47,6 +47,7 @@ static VkResult open_gpu(struct gpu *gpu, const VkDeviceCreateInfo *info)
     if (!gpu->device)
         return report_error(physical, VK_ERROR_INITIALIZATION_FAILED, "%s", error);
 
+    gpu->device->config.tuning = physical->info.config.tuning; /* A board has none. */
     const struct heddle_config *config = &gpu->device->config;
     if (memcmp(config, &physical->info.config, sizeof *config) != 0)
         return report_error(physical, VK_ERROR_INITIALIZATION_FAILED,

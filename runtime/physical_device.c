@@ -8,21 +8,37 @@
 #include "heddle/config_file.h"
 #include "runtime/instance.h"
 
+/* These stand in when the environment is bad, so they ignore all of it. */
+static const struct heddle_options plain_options = { "rtl", "default" };
+
 static const char *choose(const char *option, const char *variable, const char *fallback)
 {
     const char *value = option ? option : getenv(variable);
     return value && *value ? value : fallback;
 }
 
-/* A board has the config of its bitstream. */
+/* A board has the config of its bitstream, so only the compiler's keys can change. */
 static VkResult identify_board(const char *port, const struct heddle_options *options,
                                struct serial_board *board, char *error, size_t error_size)
 {
-    if (!options->config && !options->override_count)
-        return serial_identify(port, board, error, error_size) ? VK_SUCCESS : VK_ERROR_DEVICE_LOST;
-    snprintf(error, error_size,
-             "a board's config is fixed by its bitstream: give --config and --set to heddle flash");
-    return VK_ERROR_INITIALIZATION_FAILED;
+    struct heddle_config untouched, chosen;
+    memset(&untouched, 0xff, sizeof untouched);
+    untouched.tuning = (struct heddle_tuning){ 0 };
+    chosen = untouched;
+    if (!heddle_config_override(&chosen, options->overrides, options->override_count, error,
+                                error_size))
+        return VK_ERROR_INITIALIZATION_FAILED;
+    if (options->config ||
+        memcmp(&untouched, &chosen, offsetof(struct heddle_config, tuning)) != 0) {
+        snprintf(error, error_size,
+                 "a board's config is fixed by its bitstream: give --config and --set to heddle "
+                 "flash");
+        return VK_ERROR_INITIALIZATION_FAILED;
+    }
+    if (!serial_identify(port, board, error, error_size))
+        return VK_ERROR_DEVICE_LOST;
+    board->config.tuning = chosen.tuning;
+    return VK_SUCCESS;
 }
 
 /* Unless the host is out of memory, a failure leaves its cause in `error`. */
@@ -49,8 +65,9 @@ static VkResult apply_options(struct physical_device *physical,
         snprintf(error, error_size, "unknown device '%s'%s: use rtl, emu, check or serial:PORT",
                  device, options->device ? "" : " in HEDDLE_DEVICE");
         return VK_ERROR_INITIALIZATION_FAILED;
-    } else if (!heddle_config_load(&config, config_name, options->overrides,
-                                   options->override_count, error, error_size)) {
+    } else if (!(options == &plain_options ? heddle_config_load : heddle_config_choose)(
+                   &config, config_name, options->overrides, options->override_count, error,
+                   error_size)) {
         return VK_ERROR_INITIALIZATION_FAILED;
     }
 
@@ -91,8 +108,7 @@ struct physical_device *physical_device_create(struct instance *instance)
     VkResult result = apply_options(physical, &(struct heddle_options){ 0 },
                                     physical->environment_error, ERROR_BYTES);
     if (*physical->environment_error)
-        result = apply_options(physical, &(struct heddle_options){ "rtl", "default" },
-                               (char[ERROR_BYTES]){ 0 }, ERROR_BYTES);
+        result = apply_options(physical, &plain_options, (char[ERROR_BYTES]){ 0 }, ERROR_BYTES);
     if (result == VK_SUCCESS)
         return physical;
     physical_device_destroy(physical);

@@ -155,6 +155,6 @@ run_tests() {
     need_configured "$1"
     need_built "$1" all meson-test-prereq
     # The tests choose their own devices and configs.
-    PYTHONPATH=${site_packages[0]} env -u HEDDLE_DEVICE -u HEDDLE_CONFIG \
+    PYTHONPATH=${site_packages[0]} env -u HEDDLE_DEVICE -u HEDDLE_CONFIG -u HEDDLE_SET \
         meson test --no-rebuild --print-errorlogs -C "$@"
 }

@@ -1,4 +1,4 @@
-/* config_file.c: the table of config keys, and reading their values from text. */
+/* config_file.c: reading a config from a file and from overrides. */
 #include "heddle/config_file.h"
 
 #include <ctype.h>
@@ -8,26 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+#include "backend-rtl/device/config_keys.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define KEY(name) #name, offsetof(struct heddle_config, name)
 #define MAX_FILE_BYTES 65536
-
-static const struct heddle_config_key keys[] = {
-    { KEY(lanes), 1, 16, true, true },
-    { KEY(warps), 4, 32, true, true },
-    { KEY(registers), 64, 1024, true, true },
-    { KEY(shared_bytes), 4096, 65536, true, true },
-    { KEY(cache_bytes), 2048, 65536, true, true },
-    { KEY(cache_ways), 1, 4, true, true },
-    { KEY(instruction_cache), 128, 4096, true, true },
-    { KEY(descriptor_cache), 4, 128, true, true },
-    { KEY(texture), 0, 1, false, true },
-    { KEY(graphics), 0, 1, false, true },
-    { KEY(memory_bytes), 1U << 14, 1U << 31, true, false },
-    { KEY(memory_latency), 1, 1000, false, false },
-    { KEY(memory_width_bytes), 1, 16, true, false },
-};
+#define MAX_QUOTED 40
+#define PASS_PREFIX "pass."
 
 static const struct {
     const char *name, *text;
@@ -39,24 +27,13 @@ struct loader {
     struct heddle_config *config;
     const char *unread; /* of the INI text */
     int line;
-    bool seen[LENGTH(keys)];
-    char complaint[320]; /* the first, or empty */
+    bool seen[HEDDLE_MAX_CONFIG_KEYS];
+    char complaint[448]; /* the first, or empty */
 };
 
 const char *heddle_config_name(size_t index)
 {
     return index < LENGTH(named_configs) ? named_configs[index].name : NULL;
-}
-
-const struct heddle_config_key *heddle_config_key(size_t index)
-{
-    return index < LENGTH(keys) ? &keys[index] : NULL;
-}
-
-uint32_t heddle_config_value(const struct heddle_config *config,
-                             const struct heddle_config_key *key)
-{
-    return *(const uint32_t *)((const char *)config + key->offset);
 }
 
 /* Adds to the complaint, and returns false. */
@@ -71,60 +48,146 @@ __attribute__((format(printf, 2, 3))) static bool complain(struct loader *loader
     return false;
 }
 
-static bool obeys_rule(const struct heddle_config_key *key, uint64_t value)
+/* The fewest letters to add, drop or change, whatever their case. */
+static size_t edit_distance(const char *typed, const char *name)
 {
-    return value >= key->minimum && value <= key->maximum &&
-           !(key->power_of_two && value & (value - 1));
+    size_t row[MAX_QUOTED + 1], length = strlen(typed);
+    for (size_t i = 0; i <= length; i++)
+        row[i] = i;
+    for (; *name; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t changed = diagonal + (tolower((unsigned char)typed[i - 1]) != *name);
+            diagonal = row[i];
+            row[i] = MIN(changed, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[length];
 }
 
-static bool state_rule(struct loader *loader, const struct heddle_config_key *key)
+/* The only key that holds what was typed, or else one that is a slip of the fingers away. */
+static const char *nearest_key(const char *typed)
 {
-    return complain(loader, "%s must be %s from %u to %u", key->name,
-                    key->power_of_two ? "a power of two" : "a whole number", key->minimum,
-                    key->maximum);
+    const char *nearest = NULL, *holder = NULL;
+    size_t least = MIN(strlen(typed) / 4 + 2, 4), holders = 0;
+    const struct heddle_config_key *key;
+    for (size_t i = 0; (key = heddle_config_key(i)); i++) {
+        size_t distance = edit_distance(typed, key->name);
+        if (distance < least) {
+            least = distance;
+            nearest = key->name;
+        }
+        if (strcasestr(key->name, typed)) {
+            holders++;
+            holder = key->name;
+        }
+    }
+    return holders == 1 ? holder : nearest;
+}
+
+static bool is_pass(const char *name)
+{
+    static const char *const passes[] = {
+#define IR_PASS(name) PASS_PREFIX #name,
+#include "ir/passes.def"
+#undef IR_PASS
+    };
+    for (size_t i = 0; i < LENGTH(passes); i++) {
+        if (!strcmp(passes[i], name))
+            return true;
+    }
+    return false;
+}
+
+static void refuse_key(struct loader *loader, const char *typed)
+{
+    bool means_pass = !strncmp(typed, PASS_PREFIX, strlen(PASS_PREFIX));
+    const char *nearest = nearest_key(typed), *separator = " ";
+    if (is_pass(typed)) {
+        complain(loader, "%s is required, so it has no switch", typed);
+    } else if (nearest) {
+        complain(loader, "unknown key '%s'; did you mean %s?", typed, nearest);
+        return;
+    } else {
+        complain(loader, "unknown key '%s'", typed);
+    }
+    complain(loader, means_pass ? "; the passes that can be switched off are" : "; the keys are");
+    const struct heddle_config_key *key;
+    for (size_t i = 0; (key = heddle_config_key(i)); i++) {
+        if (means_pass == (key->off_bit != 0)) {
+            complain(loader, "%s%s", separator, key->name + means_pass * strlen(PASS_PREFIX));
+            separator = ", ";
+        }
+    }
+    if (!means_pass)
+        complain(loader, ", " PASS_PREFIX "NAME");
 }
 
 static const struct heddle_config_key *find_key(struct loader *loader, const char *name,
                                                 size_t length)
 {
-    for (size_t i = 0; i < LENGTH(keys); i++) {
-        if (strlen(keys[i].name) == length && !memcmp(keys[i].name, name, length))
-            return &keys[i];
+    const struct heddle_config_key *key;
+    for (size_t i = 0; (key = heddle_config_key(i)); i++) {
+        if (strlen(key->name) == length && !memcmp(key->name, name, length))
+            return key;
     }
-    complain(loader, "unknown key '%.*s'; the keys are", (int)(length < 40 ? length : 40), name);
-    for (size_t i = 0; i < LENGTH(keys); i++)
-        complain(loader, "%s %s", i ? "," : "", keys[i].name);
+    char typed[MAX_QUOTED + 1];
+    snprintf(typed, sizeof typed, "%.*s", (int)MIN(length, MAX_QUOTED), name);
+    refuse_key(loader, typed);
     return NULL;
+}
+
+static bool *seen(struct loader *loader, const struct heddle_config_key *key)
+{
+    return &loader->seen[key - heddle_config_key(0)];
+}
+
+static bool parse_value(const struct heddle_config_key *key, const char *text, uint32_t *value)
+{
+    size_t length = strcspn(text, " \t#");
+    char after = text[length + strspn(text + length, " \t")], *end;
+    if (after && after != '#')
+        return false;
+    const char *name;
+    for (*value = 0; (name = heddle_config_value_name(key, *value)); ++*value) {
+        if (strlen(name) == length && !strncasecmp(name, text, length))
+            return true;
+    }
+    uint64_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    *value = number;
+    return !key->names && isdigit((unsigned char)*text) && end == text + length &&
+           number >= key->minimum && config_is_in_range(key, number);
 }
 
 static bool set_value(struct loader *loader, const struct heddle_config_key *key, const char *text)
 {
-    char *end;
-    uint64_t value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-    end += strspn(end, " \t");
-    if (!isdigit((unsigned char)*text) || (*end && *end != '#') || !obeys_rule(key, value)) {
-        state_rule(loader, key);
-        return complain(loader, ", not '%.40s'", text);
-    }
-    *(uint32_t *)((char *)loader->config + key->offset) = value;
-    loader->seen[key - keys] = true;
+    uint32_t value;
+    if (!parse_value(key, text, &value))
+        return complain(loader, "%s must be %s, not '%.*s'", key->name,
+                        heddle_config_range(key).text, MAX_QUOTED, text);
+    config_store(loader->config, key, value);
+    *seen(loader, key) = true;
     return true;
 }
 
 static bool has_set(struct loader *loader, const char *name)
 {
-    return loader->seen[find_key(loader, name, strlen(name)) - keys];
+    return *seen(loader, find_key(loader, name, strlen(name)));
 }
 
-/* The rasterizer needs the texture unit, so a change to one alone takes the other along. */
+/* Each unit needs those before it. A change to one takes along the others that were not set. */
 static void match_units(struct loader *loader)
 {
     struct heddle_config *config = loader->config;
-    bool set_texture = has_set(loader, "texture"), set_graphics = has_set(loader, "graphics");
-    if (set_texture && !set_graphics)
-        config->graphics &= config->texture;
-    if (set_graphics && !set_texture)
-        config->texture |= config->graphics;
+    uint32_t *units[] = { &config->descriptor_unit, &config->texture, &config->graphics };
+    bool set[] = { has_set(loader, "descriptor_unit"), has_set(loader, "texture"),
+                   has_set(loader, "graphics") };
+    for (size_t changed = 0; changed < LENGTH(units); changed++) {
+        for (size_t other = 0; set[changed] && other < LENGTH(units); other++) {
+            if (!set[other] && (other < changed) == *units[changed])
+                *units[other] = *units[changed];
+        }
+    }
 }
 
 static int handle_pair(void *user, const char *section, const char *name, const char *value)
@@ -135,7 +198,7 @@ static int handle_pair(void *user, const char *section, const char *name, const 
     const struct heddle_config_key *key = find_key(loader, name, strlen(name));
     if (!key)
         return false;
-    if (loader->seen[key - keys])
+    if (*seen(loader, key))
         return complain(loader, "%s is set twice", name);
     return set_value(loader, key, value);
 }
@@ -219,25 +282,30 @@ static bool apply_override(struct loader *loader, const char *text)
 {
     const char *equals = strchr(text, '=');
     if (!equals)
-        return complain(loader, "expected KEY=VALUE, not '%.40s'", text);
+        return complain(loader, "expected KEY=VALUE, not '%.*s'", MAX_QUOTED, text);
     const struct heddle_config_key *key = find_key(loader, text, strcspn(text, " ="));
     return key && set_value(loader, key, equals + 1 + strspn(equals + 1, " "));
+}
+
+static bool load_unchecked(struct heddle_config *config, const char *source, char *error,
+                           size_t error_size)
+{
+    *config = (struct heddle_config){ 0 };
+    return parse_source(config, "default", error, error_size) &&
+           (!source || !*source || parse_source(config, source, error, error_size));
 }
 
 bool heddle_config_load(struct heddle_config *config, const char *source,
                         const char *const *overrides, size_t override_count, char *error,
                         size_t error_size)
 {
-    return parse_source(config, "default", error, error_size) &&
-           heddle_config_change(config, source, overrides, override_count, error, error_size);
+    return load_unchecked(config, source, error, error_size) &&
+           heddle_config_change(config, NULL, overrides, override_count, error, error_size);
 }
 
-bool heddle_config_change(struct heddle_config *config, const char *source,
-                          const char *const *overrides, size_t override_count, char *error,
-                          size_t error_size)
+static bool apply_overrides(struct heddle_config *config, const char *const *overrides,
+                            size_t override_count, char *error, size_t error_size)
 {
-    if (source && *source && !parse_source(config, source, error, error_size))
-        return false;
     struct loader loader = { .config = config };
     for (size_t i = 0; i < override_count; i++) {
         if (!apply_override(&loader, overrides[i])) {
@@ -246,23 +314,51 @@ bool heddle_config_change(struct heddle_config *config, const char *source,
         }
     }
     match_units(&loader);
-    return heddle_config_validate(config, error, error_size);
+    return true;
 }
 
-bool heddle_config_validate(const struct heddle_config *config, char *error, size_t error_size)
+bool heddle_config_change(struct heddle_config *config, const char *source,
+                          const char *const *overrides, size_t override_count, char *error,
+                          size_t error_size)
 {
-    for (size_t i = 0; i < LENGTH(keys); i++) {
-        uint32_t value = heddle_config_value(config, &keys[i]);
-        if (!obeys_rule(&keys[i], value)) {
-            struct loader loader = { 0 };
-            state_rule(&loader, &keys[i]);
-            snprintf(error, error_size, "config: %s, not %u", loader.complaint, value);
+    return (!source || !*source || parse_source(config, source, error, error_size)) &&
+           apply_overrides(config, overrides, override_count, error, error_size) &&
+           heddle_config_validate(config, error, error_size);
+}
+
+static bool apply_environment(struct heddle_config *config, char *error, size_t error_size)
+{
+    static const char separators[] = ", \t\r\n";
+    const char *list = getenv("HEDDLE_SET");
+    struct loader loader = { .config = config };
+    while (list && *(list += strspn(list, separators))) {
+        char item[128];
+        int length = (int)strcspn(list, separators);
+        snprintf(item, sizeof item, "%.*s", length, list);
+        if (length >= (int)sizeof item)
+            complain(&loader, "'%.*s...' is too long", MAX_QUOTED, item);
+        if (*loader.complaint || !apply_override(&loader, item)) {
+            snprintf(error, error_size, "HEDDLE_SET: %s", loader.complaint);
             return false;
         }
+        list += length;
     }
-    if (config->graphics && !config->texture) {
-        snprintf(error, error_size, "config: graphics = 1 needs texture = 1");
-        return false;
-    }
+    match_units(&loader);
     return true;
+}
+
+bool heddle_config_override(struct heddle_config *config, const char *const *overrides,
+                            size_t override_count, char *error, size_t error_size)
+{
+    return apply_environment(config, error, error_size) &&
+           apply_overrides(config, overrides, override_count, error, error_size);
+}
+
+bool heddle_config_choose(struct heddle_config *config, const char *source,
+                          const char *const *overrides, size_t override_count, char *error,
+                          size_t error_size)
+{
+    return load_unchecked(config, source, error, error_size) &&
+           heddle_config_override(config, overrides, override_count, error, error_size) &&
+           heddle_config_validate(config, error, error_size);
 }

@@ -31,5 +31,5 @@ configure_file(output: 'rtl_locations.h', configuration: rtl_locations)
 
 # Config files and the list of RTL sources.
 config_dep = declare_dependency(dependencies: device_dep,
-  link_with: static_library('config', 'config_file.c', 'rtl_sources.c', named_configs, rtl_generated,
+  link_with: static_library('config', 'config_file.c', 'config_keys.c', 'rtl_sources.c', named_configs, rtl_generated,
     dependencies: [device_dep, dependency('inih'), dependency('dl')]))

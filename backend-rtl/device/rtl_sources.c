@@ -16,24 +16,44 @@
 #define SOURCE_LIST RTL_FOLDER "sources.txt"
 #define MAX_SOURCES 1024
 
+static void print_capitals(FILE *out, const char *name)
+{
+    for (; *name; name++)
+        fputc(*name >= 'a' ? *name - 'a' + 'A' : *name, out);
+}
+
+/* KEY, or KEY_NAME for one of its named values. */
+static void print_parameter(FILE *out, const char *key, const char *name, uint32_t value)
+{
+    fputs("  localparam int ", out);
+    print_capitals(out, key);
+    if (name) {
+        fputc('_', out);
+        print_capitals(out, name);
+    }
+    fprintf(out, " = %u;\n", value);
+}
+
 char *rtl_config_package(const struct heddle_config *config)
 {
+    struct heddle_config resolved = *config;
+    resolved.shared_banks = heddle_shared_banks(config);
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
     fputs("// Generated from a config.\npackage heddle_config_pkg;\n", out);
+    fputs("  /* verilator lint_off UNUSEDPARAM */\n", out);
     const struct heddle_config_key *key;
     for (size_t i = 0; (key = heddle_config_key(i)); i++) {
         if (!key->shapes_core)
             continue;
-        fputs("  localparam int ", out);
-        for (const char *letter = key->name; *letter; letter++)
-            fputc(*letter >= 'a' ? *letter - 'a' + 'A' : *letter, out);
-        fprintf(out, " = %u;\n", heddle_config_value(config, key));
+        print_parameter(out, key->name, NULL, heddle_config_value(&resolved, key));
+        for (uint32_t value = 0; key->names && value <= key->maximum; value++)
+            print_parameter(out, key->name, key->names[value], value);
     }
-    fputs("endpackage\n", out);
+    fputs("  /* verilator lint_on UNUSEDPARAM */\nendpackage\n", out);
     fclose(out);
     return text;
 }

@@ -316,7 +316,7 @@ bool link_open(struct link *link, const char *path)
     snprintf(link->path, sizeof link->path, "%s", path);
     link->port = port_open(path, link->error, sizeof link->error);
     return link->port >= 0 && find_rate(link) &&
-           link_start_read(link, LINK_IDENTIFY, 0, &link->identity, sizeof link->identity) &&
+           link_start_read(link, LINK_IDENTIFY, 0, &link->identity, LINK_IDENTITY_BYTES) &&
            link_finish(link);
 }
 

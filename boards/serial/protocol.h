@@ -8,6 +8,7 @@
 #define HEDDLE_BOARDS_PROTOCOL_H
 
 #include <assert.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "heddle/config.h"
@@ -47,7 +48,7 @@ enum { LINK_CONSTANTS(LINK_DECLARE_CONSTANT) };
 #define LINK_CYCLE_BITS 31
 
 /* Raise this with any change to this file or to struct heddle_config. */
-#define LINK_VERSION 2
+#define LINK_VERSION 3
 
 struct __attribute__((packed)) link_request_header {
     uint16_t id; /* returned in the reply */
@@ -63,16 +64,18 @@ struct __attribute__((packed)) link_reply_header {
     uint32_t swapping : 1; /* the picture before the last LINK_SHOW is still read */
 };
 
+/* A board holds the first LINK_IDENTITY_BYTES, and zeros for the config's tuning. */
 struct link_identity {
     uint32_t version, clock_hz;
     uint64_t isa_hash;
     char board[28];
     uint16_t memory_is_bram, has_video;
     struct heddle_config config;
-    uint8_t spare[80 - sizeof(struct heddle_config)];
 };
 
 static_assert(sizeof(struct link_reply_header) == LINK_REPLY_HEADER_BYTES, "as the RTL sends it");
-static_assert(sizeof(struct link_identity) == LINK_IDENTITY_BYTES, "as the RTL stores it");
+static_assert(offsetof(struct link_identity, config.tuning) <= LINK_IDENTITY_BYTES &&
+                  LINK_IDENTITY_BYTES <= sizeof(struct link_identity),
+              "as the RTL stores it");
 
 #endif

@@ -47,6 +47,8 @@ const char *only_file(const struct shared_flags *flags);
 
 /* The config that the flags and the environment choose, as the driver reads it. */
 struct heddle_device_info chosen_config(struct device_options options);
+/* Every key with its value. */
+json_t *config_json(const struct heddle_config *config);
 
 /* The core's counters, as a JSON object, or as indented lines with each one's share of the cycles.
  */

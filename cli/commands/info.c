@@ -3,6 +3,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/support/report.h"
+#include "heddle/config_file.h"
 
 struct heddle_device_info chosen_config(struct device_options options)
 {
@@ -20,15 +21,23 @@ static void add_count(json_t *report, const char *name, uint64_t value)
     json_object_set_new(report, name, json_integer((json_int_t)value));
 }
 
+json_t *config_json(const struct heddle_config *config)
+{
+    json_t *values = json_object();
+    const struct heddle_config_key *key;
+    for (size_t i = 0; (key = heddle_config_key(i)); i++) {
+        uint32_t value = heddle_config_value(config, key);
+        const char *name = heddle_config_value_name(key, value);
+        json_object_set_new(values, key->name, name ? json_string(name) : json_integer(value));
+    }
+    return values;
+}
+
 static void add_config(json_t *report, const struct heddle_device_info *info)
 {
     json_object_set_new(report, "config", json_text(info->config_name));
     json_object_set_new(report, "isa_hash", json_sprintf("%016" PRIx64, info->isa_hash));
-#define ADD(key) add_count(report, #key, info->config.key)
-    ADD(lanes), ADD(warps), ADD(registers), ADD(shared_bytes), ADD(cache_bytes), ADD(cache_ways);
-    ADD(instruction_cache), ADD(descriptor_cache), ADD(texture), ADD(graphics);
-    ADD(memory_bytes), ADD(memory_latency), ADD(memory_width_bytes);
-#undef ADD
+    json_object_update_new(report, config_json(&info->config));
     if (info->clock_hz)
         add_count(report, "clock_hz", info->clock_hz);
 }

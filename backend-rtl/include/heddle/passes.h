@@ -1,0 +1,23 @@
+/* The compiler passes that a config can switch off, each with the key pass.NAME. */
+#ifndef HEDDLE_PASSES_H
+#define HEDDLE_PASSES_H
+
+// clang-format off
+#define HEDDLE_OPTIONAL_PASSES(X) \
+    X(simplify, "Fold constants, apply algebra and reuse equal values") \
+    X(convert_ifs, "Turn short branches into selects") \
+    X(unroll_loops, "Unroll counted loops fully") \
+    X(unroll_partially, "Do several iterations in each trip of a loop") \
+    X(hoist_invariants, "Move unchanging values out of loops") \
+    X(divide_by_constants, "Multiply instead of dividing by a constant") \
+    X(combine_atomics, "Do one atomic for a whole subgroup") \
+    X(split_addresses, "Move constants from addresses into instructions") \
+    X(reduce_strength, "Step addresses instead of multiplying") \
+    X(merge_loads, "Load neighbouring words together") \
+    X(schedule, "Reorder machine instructions to hide latency")
+
+#define HEDDLE_DECLARE_PASS(name, meaning) HEDDLE_PASS_##name,
+enum heddle_pass { HEDDLE_OPTIONAL_PASSES(HEDDLE_DECLARE_PASS) HEDDLE_PASS_COUNT };
+// clang-format on
+
+#endif
