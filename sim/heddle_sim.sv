@@ -20,36 +20,40 @@ module heddle_sim
 
   output logic         trace_command_o,
   output logic [127:0] trace_command_data_o,
-
-  output logic         trace_launch_o,
-  output logic [4:0]   trace_launch_warp_o, trace_launch_subgroup_o, trace_launch_slot_o,
-  output logic [47:0]  trace_launch_group_o, trace_group_count_o,
+  output logic [47:0]  trace_group_count_o,
 
   output logic         trace_quad_o,
   output logic [4:0]   trace_quad_warp_o,
   output logic [31:0]  trace_quad_word_o,
 
-  output logic         trace_issue_o,
-  output logic [4:0]   trace_issue_warp_o,
-  output logic [17:0]  trace_issue_pc_o,
-  output logic [31:0]  trace_issue_exec_o,
+  // The rest have an element for each core.
+  output logic         trace_launch_o[CORES],
+  output logic [4:0]   trace_launch_warp_o[CORES], trace_launch_subgroup_o[CORES],
+  output logic [4:0]   trace_launch_slot_o[CORES],
+  output logic [47:0]  trace_launch_group_o[CORES],
+
+  output logic         trace_issue_o[CORES],
+  output logic [4:0]   trace_issue_warp_o[CORES],
+  output logic [17:0]  trace_issue_pc_o[CORES],
+  output logic [31:0]  trace_issue_exec_o[CORES],
 
   // A beat of a vector result, from the lanes (alu) or the memory unit (load).
-  output logic         trace_alu_o, trace_load_o, trace_load_sampled_o,
-  output logic [9:0]   trace_alu_register_o, trace_load_register_o,
-  output logic [4:0]   trace_alu_beat_o, trace_load_beat_o,
-  output logic [15:0]  trace_alu_mask_o, trace_load_mask_o,
-  output logic [511:0] trace_alu_data_o, trace_load_data_o,
+  output logic         trace_alu_o[CORES], trace_load_o[CORES], trace_load_sampled_o[CORES],
+  output logic [9:0]   trace_alu_register_o[CORES], trace_load_register_o[CORES],
+  output logic [4:0]   trace_alu_beat_o[CORES], trace_load_beat_o[CORES],
+  output logic [15:0]  trace_alu_mask_o[CORES], trace_load_mask_o[CORES],
+  output logic [511:0] trace_alu_data_o[CORES], trace_load_data_o[CORES],
 
-  output logic         trace_scalar_o,
-  output logic [1:0]   trace_scalar_unit_o,
-  output logic [9:0]   trace_scalar_register_o,
-  output logic [31:0]  trace_scalar_data_o,
+  output logic         trace_scalar_o[CORES],
+  output logic [1:0]   trace_scalar_unit_o[CORES],
+  output logic [9:0]   trace_scalar_register_o[CORES],
+  output logic [31:0]  trace_scalar_data_o[CORES],
 
   // A step of a store or atomic. Word i goes to trace_store_addresses_o[i].
-  output logic              trace_store_o, trace_store_shared_o, trace_store_last_o,
-  output logic [15:0][31:0] trace_store_addresses_o, trace_store_data_o,
-  output logic [15:0]       trace_store_mask_o
+  output logic              trace_store_o[CORES], trace_store_shared_o[CORES],
+  output logic              trace_store_last_o[CORES],
+  output logic [15:0][31:0] trace_store_addresses_o[CORES], trace_store_data_o[CORES],
+  output logic [15:0]       trace_store_mask_o[CORES]
 );
   localparam int WRITE_STAGE = 1 + lane_pkg::LANE_LATENCY;
 
@@ -57,13 +61,7 @@ module heddle_sim
 
   assign trace_command_o      = core.command_processor.decoding;
   assign trace_command_data_o = core.command_processor.command;
-
-  assign trace_launch_o          = core.launch.valid;
-  assign trace_launch_warp_o     = 5'(core.launch.warp);
-  assign trace_launch_subgroup_o = core.launch.subgroup;
-  assign trace_launch_slot_o     = 5'(core.launcher.slot_q);
-  assign trace_launch_group_o    = core.launch.group;
-  assign trace_group_count_o     = core.dispatch.group_count;
+  assign trace_group_count_o  = core.dispatch.group_count;
 
   // Delayed as a launch is, so that it comes after that of the warp before.
   always_ff @(posedge clk_i) begin
@@ -72,68 +70,81 @@ module heddle_sim
     trace_quad_word_o <= core.quad_write.word;
   end
 
-  assign trace_issue_o      = core.scalar_valid || core.vector_valid || core.memory_valid;
-  assign trace_issue_warp_o = 5'(core.issued.warp);
-  assign trace_issue_pc_o   = core.issued.pc;
-  assign trace_issue_exec_o = core.issued.exec;
-
-  assign trace_alu_o = core.vector_unit.stage_q[WRITE_STAGE].valid &&
-                       core.vector_unit.stage_q[WRITE_STAGE].to_vector;
-  assign trace_alu_register_o = 10'(core.lane_write.number);
-  assign trace_alu_beat_o     = 5'(core.lane_write.beat);
-  assign trace_alu_mask_o     = 16'(core.lane_mask);
-  assign trace_alu_data_o     = 512'(core.lane_data);
-
-  assign trace_load_o = core.memory_unit.exchange.write_due_q &&
-                        core.memory_write.beat[0] == core.phase_q;
-  assign trace_load_register_o = 10'(core.memory_write.number);
-  assign trace_load_beat_o     = 5'(core.memory_write.beat);
-  assign trace_load_mask_o     = 16'(core.memory_mask);
-  assign trace_load_data_o     = 512'(core.memory_data);
-
-  logic crossing_sampled_q;
-
-  always_ff @(posedge clk_i) begin
-    crossing_sampled_q <= core.memory_unit.exchange.samples_q;
-    if (core.memory_unit.exchange.result_q[2].valid) trace_load_sampled_o <= crossing_sampled_q;
-  end
-
-  assign trace_scalar_o          = core.scalar_write.valid;
-  assign trace_scalar_unit_o     = core.compare_result.valid ? UNIT_VECTOR
-                                 : core.load_result.valid    ? UNIT_MEMORY : UNIT_SCALAR;
-  assign trace_scalar_register_o = 10'(core.scalar_write.number);
-  assign trace_scalar_data_o     = core.scalar_write.data;
-
   // A step's data appears three cycles after the step starts.
   typedef struct packed {
     logic      valid, shared, last, atomic;
     bank_set_t banks;
   } store_t;
 
-  store_t            store_q[1:3];
-  logic [15:0][31:0] addresses_q[1:2];
+`define CORE core.g_cores[c].shader_core
 
-  always_ff @(posedge clk_i) begin
-    automatic logic shared = core.memory_unit.head.step.access.space == SHARED;
-    automatic logic storing = !rst_i && core.memory_unit.pass.finishes &&
-                              writes(core.memory_unit.head.step.access.kind);
+  for (genvar c = 0; c < CORES; c++) begin : g_taps
+    assign trace_launch_o[c]          = `CORE.launch.valid;
+    assign trace_launch_warp_o[c]     = 5'(`CORE.launch.warp);
+    assign trace_launch_subgroup_o[c] = `CORE.launch.subgroup;
+    assign trace_launch_slot_o[c]     = 5'(`CORE.launcher.slot_q);
+    assign trace_launch_group_o[c]    = `CORE.launch.group;
 
-    store_q <= '{
-      {storing, shared, core.memory_unit.head.step.ends_instruction, core.memory_unit.atomic,
-       core.memory_unit.head.banks},
-      store_q[1], store_q[2]};
-    if (storing)
-      for (int bank = 0; bank < BANKS; bank++)
-        addresses_q[1][bank] <= 32'(4 * bank) + ((shared
-            ? 32'(core.memory_unit.rows[bank]) : core.memory_unit.head.value) << LINE_SHIFT);
-    if (store_q[1].valid) addresses_q[2] <= addresses_q[1];
-    if (store_q[2].valid) trace_store_addresses_o <= addresses_q[2];
+    assign trace_issue_o[c]      = `CORE.scalar_valid || `CORE.vector_valid || `CORE.memory_valid;
+    assign trace_issue_warp_o[c] = 5'(`CORE.issued.warp);
+    assign trace_issue_pc_o[c]   = `CORE.issued.pc;
+    assign trace_issue_exec_o[c] = `CORE.issued.exec;
+
+    assign trace_alu_o[c] = `CORE.vector_unit.stage_q[WRITE_STAGE].valid &&
+                            `CORE.vector_unit.stage_q[WRITE_STAGE].to_vector;
+    assign trace_alu_register_o[c] = 10'(`CORE.lane_write.number);
+    assign trace_alu_beat_o[c]     = 5'(`CORE.lane_write.beat);
+    assign trace_alu_mask_o[c]     = 16'(`CORE.lane_mask);
+    assign trace_alu_data_o[c]     = 512'(`CORE.lane_data);
+
+    assign trace_load_o[c] = `CORE.memory_unit.exchange.write_due_q &&
+                             `CORE.memory_write.beat[0] == `CORE.phase_q;
+    assign trace_load_register_o[c] = 10'(`CORE.memory_write.number);
+    assign trace_load_beat_o[c]     = 5'(`CORE.memory_write.beat);
+    assign trace_load_mask_o[c]     = 16'(`CORE.memory_mask);
+    assign trace_load_data_o[c]     = 512'(`CORE.memory_data);
+
+    logic crossing_sampled_q;
+
+    always_ff @(posedge clk_i) begin
+      crossing_sampled_q <= `CORE.memory_unit.exchange.samples_q;
+      if (`CORE.memory_unit.exchange.result_q[2].valid)
+        trace_load_sampled_o[c] <= crossing_sampled_q;
+    end
+
+    assign trace_scalar_o[c]          = `CORE.scalar_write.valid;
+    assign trace_scalar_unit_o[c]     = `CORE.compare_result.valid ? UNIT_VECTOR
+                                      : `CORE.load_result.valid    ? UNIT_MEMORY : UNIT_SCALAR;
+    assign trace_scalar_register_o[c] = 10'(`CORE.scalar_write.number);
+    assign trace_scalar_data_o[c]     = `CORE.scalar_write.data;
+
+    store_t            store_q[1:3];
+    logic [15:0][31:0] addresses_q[1:2];
+
+    always_ff @(posedge clk_i) begin
+      automatic logic shared = `CORE.memory_unit.head.step.access.space == SHARED;
+      automatic logic storing = !rst_i && `CORE.memory_unit.pass.finishes &&
+                                writes(`CORE.memory_unit.head.step.access.kind);
+
+      store_q <= '{
+        {storing, shared, `CORE.memory_unit.head.step.ends_instruction,
+         `CORE.memory_unit.atomic, `CORE.memory_unit.head.banks},
+        store_q[1], store_q[2]};
+      if (storing)
+        for (int bank = 0; bank < BANKS; bank++)
+          addresses_q[1][bank] <= 32'(4 * bank) + ((shared
+              ? 32'(`CORE.memory_unit.rows[bank]) : `CORE.memory_unit.head.value) << LINE_SHIFT);
+      if (store_q[1].valid) addresses_q[2] <= addresses_q[1];
+      if (store_q[2].valid) trace_store_addresses_o[c] <= addresses_q[2];
+    end
+
+    assign trace_store_o[c]        = store_q[3].valid;
+    assign trace_store_shared_o[c] = store_q[3].shared;
+    assign trace_store_last_o[c]   = store_q[3].last;
+    assign trace_store_mask_o[c]   = 16'(store_q[3].banks);
+    assign trace_store_data_o[c]   = store_q[3].atomic ? {16{`CORE.memory_unit.atomic_data}}
+                                                       : 512'(`CORE.memory_unit.crossed);
   end
 
-  assign trace_store_o        = store_q[3].valid;
-  assign trace_store_shared_o = store_q[3].shared;
-  assign trace_store_last_o   = store_q[3].last;
-  assign trace_store_mask_o   = 16'(store_q[3].banks);
-  assign trace_store_data_o   = store_q[3].atomic ? {16{core.memory_unit.atomic_data}}
-                                                  : 512'(core.memory_unit.crossed);
+`undef CORE
 endmodule

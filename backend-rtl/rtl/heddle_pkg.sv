@@ -16,11 +16,15 @@ package heddle_pkg;
   localparam int SPECIAL_UNITS  = LANES < 8 ? 1 : 2;
   // Steps that may wait between tag lookup and data access. It bounds the misses in flight.
   localparam int STEPS_IN_FLIGHT = 64;
+  localparam int READS_IN_FLIGHT = 128;  // on the bus
+  // The lines that one word of scratch memory takes, for every invocation of a core.
+  localparam int SCRATCH_LINES = WARPS * BEATS * LANES / BANKS;
 
   typedef logic [31:0]                                 word_t;
   typedef logic [17:0]                                 pc_t;
   typedef logic [$clog2(WARPS)-1:0]                    warp_t;
   typedef logic [WARPS-1:0]                            warp_set_t;
+  typedef logic [CORES-1:0]                            core_set_t;
   typedef logic [$clog2(BEATS)-1:0]                    beat_t;
   typedef logic [LANES-1:0]                            lane_set_t;
   typedef logic [LANES-1:0][31:0]                      lane_words_t;
@@ -104,6 +108,7 @@ package heddle_pkg;
   typedef struct packed {
     unit_e       unit;
     logic        writes_scalar, is_end, is_barrier;
+    logic        synchronizes;  // with other cores, so it needs the token
     logic [63:0] word;
   } fetched_t;
 
@@ -145,6 +150,10 @@ package heddle_pkg;
   localparam int READER_DESCRIPTORS = 0, READER_CODE = 1, READER_LINES = 2, READER_INDIRECT = 3,
                  READER_COMMANDS = 4, READER_BINS = 5, READER_EDGES = 6, READER_TEXELS = 7,
                  READERS = 8;
+  // A core has the first three, and then its texel reader.
+  localparam int READER_CORE_TEXELS = 3, CORE_READERS = 4;
+
+  typedef logic [CORE_READERS-1:0] core_readers_t;
 
   function automatic logic is_vector(logic [6:0] operand);
     return operand < OPERAND_S0;

@@ -156,7 +156,7 @@ static bool check_command(struct checker *checker, const uint32_t *data)
 
 /* The emulator starts a whole workgroup with its first warp, so that none passes a barrier early.
  */
-static bool check_launch(struct checker *checker, const struct model_ports *ports)
+static bool check_launch(struct checker *checker, const struct core_ports *ports)
 {
     struct emulator *emu = checker->emu;
     uint32_t index = *ports->trace_launch_warp_o, slot = *ports->trace_launch_slot_o;
@@ -213,7 +213,8 @@ static bool check_progress(struct checker *checker, const struct model_ports *p)
     uint64_t cycle = checker->host->progress;
     /* A bin full of primitives that cover nothing shows only in the reading of their records. */
     bool rasterizes = command_get_opcode(checker->command) == COMMAND_RASTER && *p->bus_response_i;
-    if (rasterizes | *p->trace_command_o | *p->trace_issue_o | *p->trace_load_o | *p->trace_store_o)
+    if (rasterizes | *p->trace_command_o | *p->cores[0].trace_issue_o | *p->cores[0].trace_load_o |
+        *p->cores[0].trace_store_o)
         checker->last_event_cycle = cycle;
     return cycle - checker->last_event_cycle < limit ||
            (check_nothing_is_left(checker, "stopped making progress") &&
@@ -226,10 +227,11 @@ bool checker_cycle(struct checker *checker, const struct model_ports *p)
     bool writes = *p->bus_valid_o && *p->bus_ready_i && *p->bus_write_o;
     return (!*p->trace_quad_o ||
             check_quad(checker, *p->trace_quad_warp_o, *p->trace_quad_word_o)) &&
-           (!*p->trace_launch_o || check_launch(checker, p)) &&
-           (!*p->trace_issue_o || check_issue(checker, *p->trace_issue_warp_o, *p->trace_issue_pc_o,
-                                              *p->trace_issue_exec_o)) &&
-           check_results(checker, p) && (!writes || check_bus_write(checker, p)) &&
+           (!*p->cores[0].trace_launch_o || check_launch(checker, p->cores)) &&
+           (!*p->cores[0].trace_issue_o ||
+            check_issue(checker, *p->cores[0].trace_issue_warp_o, *p->cores[0].trace_issue_pc_o,
+                        *p->cores[0].trace_issue_exec_o)) &&
+           check_results(checker, p->cores) && (!writes || check_bus_write(checker, p)) &&
            (!*p->trace_command_o || check_command(checker, p->trace_command_data_o)) &&
            check_progress(checker, p);
 }

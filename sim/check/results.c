@@ -158,7 +158,7 @@ static bool check_finished_store(struct checker *checker, const struct result *r
     return true;
 }
 
-static bool check_store(struct checker *checker, const struct model_ports *ports)
+static bool check_store(struct checker *checker, const struct core_ports *ports)
 {
     struct result *result = oldest(checker, QUEUE_STORES);
     if (!result)
@@ -182,7 +182,7 @@ static bool check_store(struct checker *checker, const struct model_ports *ports
     return !*ports->trace_store_last_o || check_finished_store(checker, result);
 }
 
-bool check_results(struct checker *checker, const struct model_ports *p)
+bool check_results(struct checker *checker, const struct core_ports *p)
 {
     return (!*p->trace_alu_o ||
             check_beat(checker, QUEUE_ALU, *p->trace_alu_register_o, *p->trace_alu_beat_o,

@@ -63,7 +63,7 @@ __attribute__((format(printf, 4, 5))) bool check_fail_at(struct checker *checker
 
 /* results.c */
 bool check_run_instruction(struct checker *checker, struct emu_warp *warp);
-bool check_results(struct checker *checker, const struct model_ports *ports);
+bool check_results(struct checker *checker, const struct core_ports *ports);
 /* Fails if the RTL still owes a result. */
 bool check_no_result_is_due(struct checker *checker, const char *situation);
 

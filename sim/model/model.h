@@ -6,10 +6,17 @@
 
 #include "ports.h" /* by this name, as another design may bring its own */
 
-struct model_ports {
 #define MODEL_DECLARE_PORT(type, name) type *name; // NOLINT(bugprone-macro-parentheses)
+
+#define MODEL_MAX_CORES 4
+
+struct core_ports {
+    MODEL_CORE_PORTS(MODEL_DECLARE_PORT)
+};
+
+struct model_ports {
     MODEL_PORTS(MODEL_DECLARE_PORT)
-#undef MODEL_DECLARE_PORT
+    struct core_ports cores[MODEL_MAX_CORES]; /* all NULL past the config's last */
 };
 
 struct model;

@@ -10,9 +10,12 @@
     X(uint32_t, bus_address_o) X(uint32_t, bus_data_o) X(uint16_t, bus_mask_o) \
     X(uint8_t, bus_response_i) X(uint32_t, bus_data_i) \
     X(uint8_t, trace_command_o) X(uint32_t, trace_command_data_o) \
+    X(uint8_t, trace_quad_o) X(uint8_t, trace_quad_warp_o) X(uint32_t, trace_quad_word_o)
+
+/* These are arrays, with an element for each core. */
+#define MODEL_CORE_PORTS(X) \
     X(uint8_t, trace_launch_o) X(uint8_t, trace_launch_warp_o) X(uint8_t, trace_launch_slot_o) \
     X(uint8_t, trace_launch_subgroup_o) X(uint64_t, trace_launch_group_o) \
-    X(uint8_t, trace_quad_o) X(uint8_t, trace_quad_warp_o) X(uint32_t, trace_quad_word_o) \
     X(uint8_t, trace_issue_o) X(uint8_t, trace_issue_warp_o) X(uint32_t, trace_issue_pc_o) \
     X(uint32_t, trace_issue_exec_o) \
     X(uint8_t, trace_alu_o) X(uint16_t, trace_alu_register_o) X(uint8_t, trace_alu_beat_o) \

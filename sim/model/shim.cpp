@@ -14,6 +14,10 @@ try {
     model *core = new model;
 #define CONNECT(type, name) ports->name = words_of(core->top.name);
     MODEL_PORTS(CONNECT)
+#define CONNECT_EACH(type, name)                                                                   \
+    for (size_t i = 0; i < sizeof core->top.name / sizeof core->top.name[0]; i++)                  \
+        ports->cores[i].name = words_of(core->top.name[i]);
+    MODEL_CORE_PORTS(CONNECT_EACH)
     return core;
 } catch (const std::exception &) {
     return nullptr;

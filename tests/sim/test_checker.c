@@ -95,6 +95,7 @@ struct fake_core {
     struct model_ports ports;
 #define DECLARE_WORDS(type, name) type name[16];
     MODEL_PORTS(DECLARE_WORDS)
+    MODEL_CORE_PORTS(DECLARE_WORDS)
 };
 
 static bool start_command(struct fake_core *core, uint32_t index)
@@ -112,6 +113,8 @@ static int create_fake_core(void **state)
     struct fake_core *core = *state = test_calloc(1, sizeof *core);
 #define CONNECT(type, name) core->ports.name = core->name;
     MODEL_PORTS(CONNECT)
+#define CONNECT_FIRST(type, name) core->ports.cores[0].name = core->name;
+    MODEL_CORE_PORTS(CONNECT_FIRST)
     core->host.device.config = options.config;
     core->checker = checker_create(&core->host, (struct index_watch){ 0 });
     *(struct device_record *)core->host.memory.bytes = command_write(0x100, 5);

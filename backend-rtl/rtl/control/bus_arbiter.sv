@@ -22,8 +22,6 @@ module bus_arbiter
   input  logic               bus_response_i,
   input  bus_data_t          bus_data_i
 );
-  localparam int READS_IN_FLIGHT = 128;
-
   logic [$clog2(READS_IN_FLIGHT):0] in_flight;
   logic [$clog2(READERS)-1:0]       reader, answered;
   logic                             writing, reading, wanted, unused_valid;

@@ -1,7 +1,7 @@
-// Hands out workgroups and releases their barriers. Each resident workgroup has a slot: a fixed run
-// of warps, registers and shared memory. The launcher visits a slot a cycle, and stays to start a
-// warp a cycle when the slot is empty. It also starts the warps that the rasterizer has filled, a
-// cycle after fragments_i.
+// Starts a core's workgroups and releases their barriers. Each resident workgroup has a slot: a
+// fixed run of warps, registers and shared memory. The launcher visits a slot a cycle. At an empty
+// one it asks for a workgroup, and stays to start a warp a cycle. It also starts the warps that the
+// rasterizer has filled, a cycle after fragments_i.
 module launcher
   import heddle_config_pkg::*;
   import heddle_pkg::*;
@@ -11,16 +11,17 @@ module launcher
   // verilator lint_off UNUSEDSIGNAL
   input  dispatch_t  dispatch_i,
   // verilator lint_on UNUSEDSIGNAL
-  output logic       busy_o,
+
+  input  logic       groups_remain_i, dealt_i,
+  input  group_t     group_i,
+  output logic       asking_o, launching_o, group_launched_o,
 
   input  warp_set_t  live_i, at_barrier_i,
   input  fragments_t fragments_i,
   output launch_t    launch_o,
   output warp_set_t  release_o
 );
-  logic        remaining_q, launching_q, next_slot, wrap, last_warp, empty;
-  group_t      offset_q;  // of the next workgroup, from group_base
-  logic [2:0]  at_last;
+  logic        launching_q, next_slot, wrap, last_warp, empty;
   logic [5:0]  slot_q, end_q, end_d;  // end_q is one past the slot's last warp
   logic [5:0]  last_slot_q, last_subgroup_q;
   logic [4:0]  subgroup_q;
@@ -38,23 +39,20 @@ module launcher
   assign running   = members & live_i;
   assign empty     = running == '0;
   assign last_warp = 6'(subgroup_q) == last_subgroup_q;
-  assign next_slot = launching_q ? last_warp : !(empty && remaining_q);
+  assign next_slot = launching_q ? last_warp : !asking_o;
   assign wrap      = start_i || slot_q == last_slot_q;
   assign end_d     = end_q + dispatch_i.warps_per_group;
   assign release_o = !launching_q && (running & ~at_barrier_i) == '0 ? members : '0;
-  assign busy_o    = remaining_q || live_i != '0;
 
-  always_comb begin
-    launch_o = '{
-      valid: launching_q || fragments_q, warp: warp_q, subgroup: subgroup_q, group: '0,
-      last_of_group: last_warp && !fragments_q, last_quad: last_quad_q,
-      register_base: vector_register_t'(12'(warp_q) * 12'(dispatch_i.vector_registers)),
-      shared_base: shared_base_q};
-    for (int axis = 0; axis < 3; axis++) begin
-      launch_o.group[axis] = dispatch_i.group_base[axis] + offset_q[axis];
-      at_last[axis]        = offset_q[axis] + 16'd1 == dispatch_i.group_count[axis];
-    end
-  end
+  assign asking_o         = empty && groups_remain_i;
+  assign launching_o      = launching_q;
+  assign group_launched_o = launching_q && last_warp;
+
+  assign launch_o = '{
+    valid: launching_q || fragments_q, warp: warp_q, subgroup: subgroup_q, group: group_i,
+    last_of_group: last_warp && !fragments_q, last_quad: last_quad_q,
+    register_base: vector_register_t'(12'(warp_q) * 12'(dispatch_i.vector_registers)),
+    shared_base: shared_base_q};
 
   always_ff @(posedge clk_i) begin
     last_slot_q     <= dispatch_i.resident_groups - 6'd1;
@@ -72,7 +70,7 @@ module launcher
       warp_q     <= warp_q + 1'b1;
       subgroup_q <= subgroup_q + 1'b1;
     end
-    launching_q <= !rst_i && !next_slot;
+    launching_q <= !rst_i && !next_slot && (CORES == 1 || launching_q || dealt_i);
 
     fragments_q <= !rst_i && fragments_i.valid;
     last_quad_q <= fragments_i.valid ? fragments_i.last_quad : '1;
@@ -80,18 +78,5 @@ module launcher
       warp_q        <= fragments_i.warp;
       shared_base_q <= '0;
     end
-
-    if (launching_q && last_warp) begin
-      offset_q[0] <= at_last[0] ? '0 : offset_q[0] + 16'd1;
-      if (at_last[0]) offset_q[1] <= at_last[1] ? '0 : offset_q[1] + 16'd1;
-      if (&at_last[1:0]) offset_q[2] <= offset_q[2] + 16'd1;
-      if (&at_last) remaining_q <= 1'b0;
-    end
-    if (start_i) begin
-      offset_q    <= '0;
-      remaining_q <= dispatch_i.group_count[0] != '0 && dispatch_i.group_count[1] != '0 &&
-                     dispatch_i.group_count[2] != '0;
-    end
-    if (rst_i) remaining_q <= 1'b0;
   end
 endmodule

@@ -41,7 +41,9 @@ module instruction_cache
       unit: unit_of(opcode),
       writes_scalar: unit_of(opcode) == UNIT_SCALAR && is_scalar(field_dst(word)),
       is_end: form_of(opcode) == FORM_CONTROL && opcode != OP_NOP && opcode != OP_BARRIER,
-      is_barrier: opcode == OP_BARRIER, word: word};
+      is_barrier: opcode == OP_BARRIER,
+      synchronizes: CORES > 1 && form_of(opcode) == FORM_ATOMIC && field_slot(word) != SLOT_SHARED,
+      word: word};
   endfunction
 
   logic [NUMBER_BITS+TAG_BITS:0] tags[LINES];  // valid, program, tag
@@ -98,7 +100,7 @@ module instruction_cache
   assign read_o       = '{valid: requesting_q, address: code_i + bus_address_t'(request_q)};
 
   // The next count, without a carry out of the run.
-  function automatic logic [31:0] stepped(logic [31:0] count, int run);
+  function automatic logic [31:0] next_in_run(logic [31:0] count, int run);
     return count & ~32'(run - 1) | (count + 1) & 32'(run - 1);
   endfunction
 
@@ -117,12 +119,12 @@ module instruction_cache
           {!sweeping && last_answer, program_number, refill_line_q.tag};
 
     if (read_grant_i) begin
-      request_q    <= $bits(request_q)'(stepped(32'(request_q), 8 * RUN_LINES));
+      request_q    <= $bits(request_q)'(next_in_run(32'(request_q), 8 * RUN_LINES));
       requesting_q <= int'(request_q) % (8 * RUN_LINES) != 8 * RUN_LINES - 1;
     end
     if (answer_i) answered_q <= answered_q + 1'b1;
     if (last_answer) begin
-      refill_line_q <= code_line_t'(stepped(32'(refill_line_q), RUN_LINES));
+      refill_line_q <= code_line_t'(next_in_run(32'(refill_line_q), RUN_LINES));
       filling_q     <= int'(refill_line_q) % RUN_LINES != RUN_LINES - 1;
     end
     filled_q <= last_answer;

@@ -20,6 +20,7 @@ module warp_scheduler
   input  fetched_t            decode_i,
   input  logic                decode_hit_i, issue_i,
   input  logic                refilling_i, memory_room_i,
+  input  warp_set_t           parked_i,        // waiting for the token
 
   input  warp_event_t         vector_done_i, memory_done_i, addresses_read_i,
   output logic [COUNTERS-1:0] cycle_use_o      // one of the issued_ and stall_ counters
@@ -27,7 +28,7 @@ module warp_scheduler
   warp_set_t fetching_q, decoding_q, decoded_q, issued, first_q;
   warp_set_t missed_q, wants_vector_q, wants_memory_q;
   warp_set_t alu_clear, memory_clear, awake, vector_ready_q, other_ready_q, queue_blocked_q;
-  warp_set_t vector_grant, other_grant, picked;
+  warp_set_t vector_grant, other_grant, picked, unparked;
   logic      lanes_free, pick_vector, fetch_lanes_q;
   beat_t     lanes_busy_q;
   logic [11:0] patience_q;
@@ -74,6 +75,7 @@ module warp_scheduler
   always_ff @(posedge clk_i) patience_q <= rst_i || launch_i.valid ? '0 : patience_q + 1'b1;
 
   assign awake         = live_o & ~at_barrier_o & ~missed_q;
+  assign unparked      = CORES > 1 ? ~parked_i : '1;
   assign fetch_first_o = (fetching_q & first_q) != '0;
 
   always_ff @(posedge clk_i) begin
@@ -85,8 +87,8 @@ module warp_scheduler
         (wants_memory_q & ~learned) | (next_unit_q == UNIT_MEMORY ? learned : '0);
     automatic logic goes_on = !issue_q ||
         (issued_clear && !instruction_q.is_end && !instruction_q.is_barrier);
-    automatic warp_set_t ready = (goes_on ? learned : '0) |
-        (awake & alu_clear & memory_clear & ~(fetching_q | decoding_q | decoded_q));
+    automatic warp_set_t ready = unparked & ((goes_on ? learned : '0) |
+        (awake & alu_clear & memory_clear & ~(fetching_q | decoding_q | decoded_q)));
     automatic warp_set_t blocked = memory_room_i ? '0 : wants_memory;
 
     vector_ready_q  <= ready & ~picked & wants_vector;
@@ -124,7 +126,8 @@ module warp_scheduler
     if (vector_ready_q != '0) fetch_stall_q <= counter_t'(COUNTER_STALL_LANES);
     else if (queue_blocked_q != '0) fetch_stall_q <= counter_t'(COUNTER_STALL_QUEUE);
     else if (missed_q != '0) fetch_stall_q <= counter_t'(COUNTER_STALL_FETCH);
-    else if ((awake & memory_clear) != '0) fetch_stall_q <= counter_t'(COUNTER_STALL_PIPELINE);
+    else if ((awake & memory_clear & unparked) != '0)
+      fetch_stall_q <= counter_t'(COUNTER_STALL_PIPELINE);
     else if (awake != '0) fetch_stall_q <= counter_t'(COUNTER_STALL_MEMORY);
     else fetch_stall_q <= counter_t'(COUNTER_STALL_IDLE);
     decode_stall_q <= fetch_o.valid ? counter_t'(COUNTER_STALL_REPLAY) : fetch_stall_q;

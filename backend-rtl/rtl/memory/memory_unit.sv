@@ -44,7 +44,7 @@ module memory_unit
   output bus_read_t       descriptor_read_o, line_read_o, texel_read_o,
   input  logic            descriptor_grant_i, descriptor_answer_i, line_grant_i, line_answer_i,
   // verilator lint_off UNUSEDSIGNAL
-  input  logic            texel_grant_i, texel_answer_i,
+  input  logic            texel_grant_i, texel_answer_i, others_wrote_i,
   // verilator lint_on UNUSEDSIGNAL
   input  bus_data_t       answer_data_i,
   output bus_write_t      store_o,
@@ -187,10 +187,11 @@ module memory_unit
   if (TEXTURE != 0) begin : g_texture
     texture_unit texture_unit (
       .clk_i, .rst_i, .dispatch_i(invalidate_descriptors_i),
-      .memory_changed_i(invalidate_data_i || written), .part_i(operand_part),
-      .words_i(operand_words), .active_i(operand_lanes), .request_i(texture_request),
-      .image_i(image_name), .room_o(texture_room), .fetch_o(fetches[1]),
-      .fetch_name_o(fetch_names[1]), .fetched_i(fetched[1]), .fetched_null_i(fetched_null),
+      .memory_changed_i(invalidate_data_i || written || (CORES > 1 && others_wrote_i)),
+      .part_i(operand_part), .words_i(operand_words), .active_i(operand_lanes),
+      .request_i(texture_request), .image_i(image_name), .room_o(texture_room),
+      .fetch_o(fetches[1]), .fetch_name_o(fetch_names[1]), .fetched_i(fetched[1]),
+      .fetched_null_i(fetched_null),
       .read_o(texel_read_o), .read_grant_i(texel_grant_i), .answer_i(texel_answer_i),
       .answer_data_i, .offer_o(offer), .claim_i(claim), .take_i(take), .words_o(texture_data),
       .lanes_o(texture_lanes), .missed_o(texel_missed_o), .looked_up_o(texel_lookup_o));

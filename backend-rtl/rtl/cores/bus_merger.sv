@@ -1,0 +1,51 @@
+// Makes several cores look like one to bus_arbiter. They take turns, a transfer each, so one core's
+// writes cannot keep another from reading.
+// Timing: as bus_arbiter's. others_wrote_o comes a cycle after the write.
+module bus_merger
+  import heddle_config_pkg::*;
+  import heddle_pkg::*;
+(
+  input  logic          clk_i, rst_i,
+  input  bus_read_t     reads_i[CORES][CORE_READERS],
+  output core_readers_t grants_o[CORES], answers_o[CORES],
+  input  bus_write_t    stores_i[CORES],
+  output core_set_t     store_ready_o, others_wrote_o,
+
+  output bus_read_t     reads_o[CORE_READERS],
+  input  core_readers_t grants_i, answers_i,
+  output bus_write_t    store_o,
+  input  logic          store_ready_i
+);
+  // The arbiter counts a read as answered a cycle before this queue does.
+  localparam int DEPTH = 2 * READS_IN_FLIGHT;
+
+  core_set_t                requests, chosen;
+  logic [$clog2(CORES)-1:0] core, answered;
+  logic                     writes, unused_valid;
+  logic [$clog2(DEPTH):0]   unused_count;
+
+  for (genvar c = 0; c < CORES; c++) begin : g_cores
+    always_comb begin
+      requests[c] = stores_i[c].valid;
+      for (int r = 0; r < CORE_READERS; r++) requests[c] |= reads_i[c][r].valid;
+    end
+    assign grants_o[c]  = chosen[c] ? grants_i : '0;
+    assign answers_o[c] = int'(answered) == c ? answers_i : '0;
+  end
+
+  round_robin #(.WIDTH(CORES)) turn (
+    .clk_i, .rst_i, .request_i(requests), .take_i(writes || grants_i != '0), .set_i(1'b0),
+    .last_i('0), .grant_o(chosen));
+
+  assign core          = $bits(core)'(position(32'(chosen)));
+  assign reads_o       = reads_i[core];
+  assign store_o       = stores_i[core];
+  assign writes        = store_o.valid && store_ready_i;
+  assign store_ready_o = store_ready_i ? chosen : '0;
+
+  fifo #(.WIDTH($bits(core)), .DEPTH(DEPTH)) readers (
+    .clk_i, .rst_i, .push_i(grants_i != '0), .data_i(core), .pop_i(answers_i != '0),
+    .valid_o(unused_valid), .data_o(answered), .count_o(unused_count));
+
+  always_ff @(posedge clk_i) others_wrote_o <= writes && !rst_i ? ~chosen : '0;
+endmodule
