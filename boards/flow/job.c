@@ -145,6 +145,12 @@ bool job_produce(struct heddle_job *job, struct product *product,
                  bool (*make)(void *context, const char *folder), void *context)
 {
     char cache[PATH_MAX], lock_name[32];
+    if (job->cached_only) { /* with no lock, which a running build would hold */
+        product->cached = cache_folder("synth", cache) &&
+                          path_format(product->folder, "%s/%016" PRIx64, cache, product->key) &&
+                          !access(product->folder, F_OK);
+        return product->cached || job_fail(job, "it has not been built");
+    }
     snprintf(lock_name, sizeof lock_name, "%016" PRIx64 ".lock", product->key);
     int lock = lock_in_cache(job, "synth", lock_name, cache);
     if (lock < 0)

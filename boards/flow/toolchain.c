@@ -101,6 +101,8 @@ static bool install(const struct search *search)
 {
     const struct tool_kind *kind = search->kind;
     char failure[128], pip[PATH_MAX];
+    if (search->job->cached_only)
+        return job_fail(search->job, "%s is not installed", kind->name);
     snprintf(failure, sizeof failure, "found no %s 0.%u or newer on PATH, and cannot install one",
              kind->name, kind->oldest_minor_version);
     path_format(pip, "%s/bin/pip", search->environment);

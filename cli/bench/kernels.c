@@ -190,6 +190,7 @@ static struct kernel load_row(const char *name, const json_t *figures, const cha
     kernel.name = format("%s", name);
     kernel.group = row_group(name, figures);
     kernel.times_compiler &= !json_object_get(figures, "file");
+    kernel.vortex_is_published = json_is_true(json_object_get(figures, "published"));
     kernel.target_kernel = text_of(figures, "target");
     kernel.vortex = figure(figures, "vortex");
     kernel.first_step = figure(figures, "first_step");
@@ -200,6 +201,14 @@ static struct kernel load_row(const char *name, const json_t *figures, const cha
         kernel.limited_by = text_of(figures, "limited_by");
     }
     return kernel;
+}
+
+const struct kernel *find_kernel(kernel_list kernels, const char *name)
+{
+    FOR_EACH (kernel, kernels)
+        if (!strcmp(kernel->name, name))
+            return kernel;
+    return NULL;
 }
 
 kernel_list load_kernels(string_list names, const char *targets_path,

@@ -23,8 +23,7 @@ static const char *verdict(const struct bench_report *report, const struct kerne
     return report->has_targets && kernel->first_step ? "first step" : "right";
 }
 
-/* Of simulation: 0 if the device counts no cycles, or is a board. */
-static double cycle_rate(const struct bench_report *report, const struct kernel *kernel)
+double cycle_rate(const struct bench_report *report, const struct kernel *kernel)
 {
     const struct heddle_run_statistics *statistics = &kernel->outcome.statistics;
     if (!report->gpu->heddle.counts_cycles || report->gpu->heddle.clock_hz ||
@@ -33,8 +32,7 @@ static double cycle_rate(const struct bench_report *report, const struct kernel 
     return (double)statistics->ticks * 1e9 / (double)statistics->simulation_ns;
 }
 
-/* How many times faster pipelines are created than on the peer, by geometric mean; 0 if unknown. */
-static double mean_speedup(kernel_list kernels, const struct kernel **slowest)
+double mean_speedup(kernel_list kernels, const struct kernel **slowest)
 {
     double sum = 0, count = 0, least = INFINITY;
     FOR_EACH (kernel, kernels) {
@@ -63,29 +61,31 @@ static const char *real_cell(double value, int decimals, const char *unit)
 
 static void print_runs(const struct bench_report *report, int width)
 {
-    static const char row[] = "%-*s %12s %9s %10s %8s  %-10s %5s %14s %8s %10s\n";
-    bool first = true;
+    static const char row[] = "%-*s %12s %10s %9s %6s %8s  %-10s %5s %14s %8s %10s\n";
+    const char *group = NULL;
     FOR_EACH (kernel, report->kernels) {
         if (!kernel->runs)
             continue;
-        if (first)
-            printf(row, width, "kernel", gpu_tick_unit(report->gpu), "Vortex", "first step",
-                   "target", "result", "lanes", "work", "cycles/s", "emu ops/s");
-        first = false;
-        uint64_t shown = report->has_targets;
-        printf(row, width, kernel->name, count_cell(kernel->outcome.ticks),
-               count_cell(shown * kernel->vortex), count_cell(shown * kernel->first_step),
-               count_cell(shown * kernel->target), verdict(report, kernel),
+        const char *heading = kernel->group ? kernel->group : "files";
+        if (!group || strcmp(group, heading) != 0) {
+            fputs(group ? "\n" : "", stdout);
+            printf(row, width, heading, gpu_tick_unit(report->gpu), "on " BENCH_BOARD, "limit",
+                   "times", "target", "result", "lanes", "work", "cycles/s", "emu ops/s");
+        }
+        group = heading;
+        uint64_t ticks = kernel->outcome.ticks, limit = report->has_targets * kernel->limit;
+        printf(row, width, kernel->name, count_cell(ticks), count_cell(kernel->board_cycles),
+               count_cell(limit), real_cell(limit ? (double)ticks / (double)limit : 0, 2, ""),
+               count_cell(report->has_targets * kernel->target), verdict(report, kernel),
                real_cell(100 * outcome_lanes_active(&kernel->outcome), 0, "%"),
-               real_cell(kernel->work / (double)kernel->outcome.ticks,
-                         kernel->work < 0.1 * (double)kernel->outcome.ticks ? 3 : 2,
+               real_cell(kernel->work / (double)ticks, kernel->work < 0.1 * (double)ticks ? 3 : 2,
                          format(" %-7s", kernel->work_unit ? kernel->work_unit : "")),
                real_cell(cycle_rate(report, kernel) * 1e-3, 0, "k"),
                real_cell(kernel->emulator_lane_rate * 1e-6, 0, "M"));
         if (report->show_counters)
             print_counters(&kernel->outcome, report->gpu);
     }
-    if (!first)
+    if (group)
         printf("On %s, config %s. Work is per %s. Speeds are per CPU second; the emulator's is in "
                "lane-instructions.\n",
                gpu_name(report->gpu), report->gpu->heddle.config_name,
@@ -125,6 +125,8 @@ void print_bench_report(const struct bench_report *report)
     print_compile_times(report, (int)width);
     if (report->scaling)
         print_scaling(report->scaling);
+    if (report->show_goals)
+        print_goals(report);
 }
 
 static void set_count(json_t *object, const char *key, uint64_t count)
@@ -142,11 +144,15 @@ static void set_real(json_t *object, const char *key, double value)
 static json_t *kernel_json(const struct bench_report *report, const struct kernel *kernel)
 {
     json_t *entry = json_pack("{s:o}", "name", json_text(kernel->name));
+    if (kernel->group)
+        json_object_set_new(entry, "group", json_text(kernel->group));
     if (kernel->runs) {
         json_object_update_new(
             entry, json_pack("{s:b, s:s, s:o}", "correct", !kernel->comparison.wrong, "result",
                              verdict(report, kernel), "counters", counters_json(&kernel->outcome)));
         set_count(entry, gpu_tick_unit(report->gpu), kernel->outcome.ticks);
+        set_count(entry, BENCH_BOARD "_cycles", kernel->board_cycles);
+        set_real(entry, "run_seconds", kernel->run_seconds);
         set_real(entry, "worst_error", kernel->comparison.worst_error);
         set_real(entry,
                  report->gpu->heddle.counts_cycles ? "work_per_cycle" : "work_per_instruction",
@@ -159,6 +165,9 @@ static json_t *kernel_json(const struct bench_report *report, const struct kerne
         set_count(entry, "vortex", kernel->vortex);
         set_count(entry, "first_step", kernel->first_step);
         set_count(entry, "target", kernel->target);
+        set_count(entry, "limit", kernel->limit);
+        if (kernel->limited_by)
+            json_object_set_new(entry, "limited_by", json_text(kernel->limited_by));
     }
     set_real(entry, "compile_seconds", kernel->compile_seconds);
     set_real(entry, "radv_compile_seconds", kernel->peer_seconds);
@@ -177,5 +186,7 @@ json_t *bench_report_json(const struct bench_report *report)
              mean_speedup(report->kernels, &(const struct kernel *){ NULL }));
     if (report->scaling)
         json_object_set_new(json, "scaling", scaling_json(report->scaling));
+    if (report->show_goals)
+        json_object_set_new(json, "targets", goals_json(report));
     return json;
 }

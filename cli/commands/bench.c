@@ -1,34 +1,30 @@
 /* bench.c: `heddle bench`. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/bench/bench.h"
 #include "cli/commands/commands.h"
 #include "cli/support/report.h"
-#include "cli/vulkan/pipeline.h"
 
-#define PEER_DRIVER "radv"
+enum { KEY_COUNTERS = FIRST_OWN_KEY, KEY_ONLY, KEY_ROUTE, KEY_TARGETS };
 
-enum { KEY_COUNTERS = FIRST_OWN_KEY, KEY_ONLY, KEY_TARGETS };
-/* Host timings keep the best of several tries, which is the one least disturbed. */
-enum { EMULATOR_TRIES = 3, COMPILE_TRIES = 15 };
+enum part { PART_RUN, PART_BOARD, PART_COMPILE, PART_SCALING, PART_BUILD, PART_CLOCK, PART_COUNT };
+static const char *const part_names[PART_COUNT] = { "run",     BENCH_BOARD, "compile",
+                                                    "scaling", "build",     "clock" };
 
 struct bench_flags {
     struct shared_flags shared;
-    bool counters;
-    const char *only, *targets;
+    bool counters, route, has_only, parts[PART_COUNT];
+    const char *targets;
 };
-
-static bool wants(const struct bench_flags *flags, const char *part)
-{
-    return !flags->only || !strcmp(flags->only, part);
-}
 
 static const struct argp_option options[] = {
     { "counters", KEY_COUNTERS, NULL, 0, "Show where each kernel's cycles went" },
-    { "only", KEY_ONLY, "run|compile|scaling", 0,
-      "Only run the kernels, time their compilation, or compile long generated shaders" },
+    { "only", KEY_ONLY, "PART,...", 0,
+      "run (the kernels), " BENCH_BOARD " (also on that board's memory), compile, scaling (long "
+      "generated shaders), build (a Verilator model), clock" },
+    { "route", KEY_ROUTE, NULL, 0,
+      "Build the bitstream that gives the clock, if the cache has none of the present RTL (slow)" },
     { "targets", KEY_TARGETS, "FILE", 0,
       "Kernels and cycle counts of your own, in the form of tests/bench/targets.json" },
     { 0 },
@@ -36,129 +32,100 @@ static const struct argp_option options[] = {
 
 static const char help[] =
     "Runs the benchmark kernels from cold, checks each result against lavapipe, and times pipeline "
-    "creation beside Mesa's RADV/ACO. A shader or script given by path has its compilation timed, "
-    "and runs too if it has a header like the kernels'. With no names, it also measures how the "
-    "compiler's time and memory grow from 10,000 to 100,000 instructions.\v"
+    "creation beside Mesa's RADV/ACO. With no names, it measures all else that has a target too, "
+    "and ends with the table of targets. A shader or script given by path has its compilation "
+    "timed, and runs too if it has a header like the kernels'.\v"
+    "The groups are kernels, images, drawing, programs, tuned and held_out.\n"
+    "\n"
     "Examples:\n"
     "  heddle bench\n"
     "  heddle bench sgemm_tiled conv3 --counters --only run\n"
-    "  heddle bench --device check\n"
+    "  heddle bench kernels --device check\n"
     "  heddle bench --only compile shaders/*.comp scripts/*.amber\n"
     "\n"
     "Exit status 1 means a wrong result, or more cycles than a first step allows.";
+
+static void add_part(struct bench_flags *flags, const char *name)
+{
+    const char *known = "";
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        if (!strcmp(name, part_names[part])) {
+            flags->has_only = flags->parts[part] = true;
+            return;
+        }
+        known = join(known, part_names[part]);
+    }
+    fail("--only takes %s, not '%s'", known, name);
+}
 
 static error_t parse_flag(int key, char *argument, struct argp_state *state)
 {
     struct bench_flags *flags = state->input;
     switch (key) {
     case KEY_COUNTERS: flags->counters = true; break;
+    case KEY_ROUTE: flags->route = true; break;
     case KEY_TARGETS: flags->targets = argument; break;
     case KEY_ONLY:
-        flags->only = argument;
-        if (!wants(flags, "run") && !wants(flags, "compile") && !wants(flags, "scaling"))
-            fail("--only takes run, compile or scaling, not '%s'", argument);
+        for (char *rest = format("%s", argument), *name; (name = strsep(&rest, ","));)
+            add_part(flags, name);
         break;
     default: return ARGP_ERR_UNKNOWN;
     }
     return 0;
 }
 
-/* A new device has nothing in any cache. */
-static struct outcome run_cold(const struct job *job, const struct device_options *device)
+/* The targets are for the config `default`, on the RTL in simulation. */
+static void choose_parts(struct bench_flags *flags, bool targets_apply)
 {
-    struct gpu *gpu = gpu_open(device, job->requirements);
-    struct outcome outcome = execute(job, gpu);
-    gpu_close(gpu);
-    return outcome;
-}
-
-/* Scalar instructions are left out; memory ones count with the vector ones' share of lanes. */
-static double emulator_lane_rate(const struct job *job, const struct device_options *emulator)
-{
-    double best = 0;
-    for (int i = 0; i < EMULATOR_TRIES; i++) {
-        struct outcome outcome = run_cold(job, emulator);
-        uint64_t issued =
-            outcome_counter(&outcome, "issued_vector") + outcome_counter(&outcome, "issued_memory");
-        double lanes = (double)issued * HEDDLE_SUBGROUP_SIZE * outcome_lanes_active(&outcome);
-        best = fmax(best, lanes * 1e9 / (double)outcome.statistics.simulation_ns);
+    bool *parts = flags->parts, whole = !flags->shared.files.count;
+    if (!flags->has_only) {
+        parts[PART_RUN] = parts[PART_COMPILE] = true;
+        parts[PART_SCALING] = whole;
+        parts[PART_BOARD] = targets_apply;
+        parts[PART_BUILD] = parts[PART_CLOCK] = whole && targets_apply && !flags->targets;
     }
-    return best;
+    parts[PART_RUN] |= parts[PART_BOARD];
+    parts[PART_CLOCK] |= flags->route;
+    for (enum part part = 0; part < PART_COUNT && !targets_apply; part++)
+        if (parts[part] && (part == PART_BOARD || part >= PART_BUILD))
+            fail("the part '%s' needs the device rtl and the config default, with no --set",
+                 part_names[part]);
 }
 
-static void run_kernels(kernel_list kernels, const struct device_options *device,
-                        const struct device_options *emulator)
+static kernel_list choose_kernels(const struct bench_flags *flags, const struct gpu *gpu)
 {
-    struct gpu *reference = NULL;
+    const struct shared_flags *shared = &flags->shared;
+    if (!flags->parts[PART_RUN] && !flags->parts[PART_COMPILE])
+        return (kernel_list){ 0 };
+    kernel_list kernels = load_kernels(shared->files, flags->targets, &shared->source);
     FOR_EACH (kernel, kernels) {
-        if (!kernel->runs)
-            continue;
-        progress_show(format("Running %s", kernel->name));
-        if (!kernel->job) {
-            measure_program(kernel, device);
-            continue;
-        }
-        if (!reference)
-            reference = gpu_open(&(struct device_options){ other_driver(REFERENCE_DRIVER) },
-                                 (requirement_list){ 0 });
-        kernel->outcome = run_cold(kernel->job, device);
-        struct allowance allowance = DEFAULT_ALLOWANCE;
-        allowance.outliers = kernel->outliers;
-        kernel->comparison = compare_buffers(
-            kernel->job, kernel->outcome.contents,
-            execute(kernel->reference_job ? kernel->reference_job : kernel->job, reference)
-                .contents,
-            allowance);
-        kernel->emulator_lane_rate = emulator_lane_rate(kernel->job, emulator);
+        kernel->runs &= flags->parts[PART_RUN];
+        const char *reason = kernel->runs ? kernel_obstacle(kernel, gpu, &shared->device) : NULL;
+        if (reason && shared->files.count)
+            fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot run %s: %s", kernel->name, reason);
+        if (reason)
+            warn_at(NOWHERE, "skipping %s: %s", kernel->name, reason);
+        kernel->runs &= !reason;
     }
-    if (reference)
-        gpu_close(reference);
-    FOR_EACH (kernel, kernels)
-        FOR_EACH (other, kernels)
-            if (kernel->target_kernel && !strcmp(kernel->target_kernel, other->name))
-                kernel->target = other->outcome.ticks;
+    return kernels;
 }
 
-static double creation_seconds(const struct job *job, const struct device_options *device)
+static void measure(struct bench_report *report, const struct bench_flags *flags)
 {
-    struct gpu *gpu = gpu_open(device, job->requirements);
-    double *seconds = allocate(job->pipelines.count, sizeof(double)), total = 0;
-    FOR_EACH (launch, job->launches) {
-        double *best = &seconds[launch->pipeline->index];
-        if (*best || (launch->pipeline->graphics && !launch->draw))
-            continue;
-        *best = INFINITY;
-        for (int i = 0; i < COMPILE_TRIES; i++) {
-            struct gpu_pipeline made = gpu_pipeline_create(gpu, launch);
-            *best = fmin(*best, made.creation_seconds);
-            gpu_pipeline_destroy(gpu, &made);
-        }
-        total += *best;
-    }
-    gpu_close(gpu);
-    return total;
-}
-
-static void time_compilation(kernel_list kernels, const struct device_options *emulator)
-{
-    /* RADV then compiles for a Radeon RX 6800 that need not be there, and remembers nothing. */
-    setenv("RADV_FORCE_FAMILY", "navi21", true);
-    setenv("RADV_DEBUG", "nocache", true);
-    setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
-    struct device_options peer = { other_driver(PEER_DRIVER) };
-    struct gpu *keeps_peer_loaded = gpu_find_if_present(&peer, (requirement_list){ 0 });
-    if (!keeps_peer_loaded)
-        warn_at(NOWHERE, "Mesa's RADV driver is not installed, so compile times stand alone");
-    FOR_EACH (kernel, kernels) {
-        if (!kernel->times_compiler)
-            continue;
-        progress_show(format("Compiling %s", kernel->name));
-        kernel->compile_seconds = creation_seconds(kernel->job, emulator);
-        if (keeps_peer_loaded)
-            kernel->peer_seconds = creation_seconds(kernel->job, &peer);
-    }
-    if (keeps_peer_loaded)
-        gpu_close(keeps_peer_loaded);
+    const struct device_options *device = &flags->shared.device;
+    const bool *parts = flags->parts;
+    /* First, while the process is small and has one thread. */
+    if (parts[PART_SCALING])
+        report->scaling = measure_scaling(&report->gpu->heddle.config, device->debug);
+    if (parts[PART_BUILD])
+        report->model_build_seconds = time_model_build(device);
+    if (parts[PART_CLOCK])
+        report->clock = find_routed_clock(flags->route);
+    report->kernels = choose_kernels(flags, report->gpu);
+    run_kernels(report, device, parts[PART_BOARD]);
+    if (parts[PART_COMPILE])
+        time_compilation(report->kernels, device);
+    progress_clear();
 }
 
 static bool report_problems(const struct bench_report *report)
@@ -178,65 +145,30 @@ static bool report_problems(const struct bench_report *report)
     return ok;
 }
 
-/* Why the kernel cannot run on this device, or NULL. */
-static const char *obstacle(const struct kernel *kernel, const struct gpu *gpu,
-                            const struct device_options *device)
-{
-    bool draws = !kernel->job, samples = false;
-    for (size_t i = 0; kernel->job && i < kernel->job->pipelines.count; i++) {
-        const struct pipeline *pipeline = kernel->job->pipelines.items[i];
-        draws |= pipeline->graphics != NULL;
-        FOR_EACH (binding, pipeline->bindings)
-            samples |= binding->type <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
-    }
-    if (draws && !gpu->heddle.config.graphics)
-        return "the core has no rasterizer";
-    if (samples && !gpu->heddle.config.texture)
-        return "the core has no texture unit";
-    if (!kernel->job && gpu->heddle.clock_hz)
-        return "a board shows its frames on its own screen";
-    return kernel->job ? NULL : program_obstacle(kernel, device);
-}
-
 enum status command_bench(int argc, char **argv)
 {
     struct bench_flags flags = { 0 };
     struct shared_flags *shared = &flags.shared;
-    parse_flags(argc, argv, (struct argp){ options, parse_flag, "[KERNEL|FILE...]", help },
+    parse_flags(argc, argv, (struct argp){ options, parse_flag, "[KERNEL|GROUP|FILE...]", help },
                 FLAGS_DEVICE | FLAGS_CONFIG | FLAGS_SOURCE | FLAGS_COMPILER, shared);
     if (shared->entry_point || shared->constants.count)
         fail("--entry and --spec do not apply to benchmarks");
     struct gpu *gpu = gpu_find(&shared->device, (requirement_list){ 0 });
     if (!gpu->is_heddle)
         fail("benchmarks run on Heddle's own devices, not on %s", gpu_name(gpu));
-    bool is_default =
-        !strcmp(gpu->heddle.config_name, "default") && !shared->device.overrides.count;
+    const char *settings = getenv("HEDDLE_SET");
+    bool is_default = !strcmp(gpu->heddle.config_name, "default") &&
+                      !shared->device.overrides.count && !(settings && *settings);
+    bool targets_apply = is_default && !strcmp(gpu_name(gpu), "rtl");
+    choose_parts(&flags, targets_apply);
     struct bench_report report = {
-        .kernels = load_kernels(shared->files, flags.targets, &shared->source),
         .gpu = gpu,
         .has_targets = gpu->heddle.counts_cycles && (is_default || flags.targets),
         .show_counters = flags.counters,
+        .show_goals = (targets_apply && !shared->files.count && !flags.targets) ||
+                      flags.parts[PART_BUILD] || flags.parts[PART_CLOCK],
     };
-    FOR_EACH (kernel, report.kernels) {
-        const char *reason =
-            kernel->runs && wants(&flags, "run") ? obstacle(kernel, gpu, &shared->device) : NULL;
-        if (reason && shared->files.count)
-            fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot run %s: %s", kernel->name, reason);
-        if (reason)
-            warn_at(NOWHERE, "skipping %s: %s", kernel->name, reason);
-        kernel->runs &= wants(&flags, "run") && !reason;
-    }
-
-    /* First, while the process is small and has one thread. */
-    if (wants(&flags, "scaling") && (flags.only || !shared->files.count))
-        report.scaling = measure_scaling(&gpu->heddle.config, shared->device.debug);
-
-    struct device_options emulator = shared->device;
-    emulator.device = "emu";
-    run_kernels(report.kernels, &shared->device, &emulator);
-    if (wants(&flags, "compile"))
-        time_compilation(report.kernels, &emulator);
-    progress_clear();
+    measure(&report, &flags);
 
     if (!shared->json)
         print_bench_report(&report);

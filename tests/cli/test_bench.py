@@ -63,7 +63,7 @@ def test_row_that_the_core_cannot_run():
 
 def test_table_has_the_named_kernels_and_their_counters():
     text = heddle("bench vecadd --counters --device rtl").stdout
-    assert "47,463" in text and "stall_memory" in text and "RADV/ACO" in text
+    assert "on ulx3s" in text and "15,400" in text and "stall_memory" in text and "RADV/ACO" in text
     assert "conv3" not in text
 
 
@@ -101,6 +101,33 @@ def test_compiler_memory_grows_in_proportion_to_the_shader():
     for row in rows:
         assert row["instructions"] == [10_000, 100_000] and min(row["seconds"]) > 0
         assert row["bytes"][0] < row["bytes"][1] <= 15 * row["bytes"][0]
+
+
+def test_the_board_memory_costs_cycles():
+    (kernel,) = report("bench reduce --only ulx3s --device rtl")["kernels"]
+    assert kernel["correct"] and kernel["ulx3s_cycles"] >= kernel["limit"] * 8 > kernel["cycles"]
+
+
+def test_a_clock_that_was_never_routed_is_not_reached():
+    rows = report("bench --only clock --device rtl", env={"HEDDLE_CACHE": "empty"})["targets"]
+    assert {row["result"] for row in rows} == {"not measured"}
+    assert "--route" in rows[0]["text"]
+
+
+def test_parts_with_targets_refuse_another_core():
+    refused("bench --only build --device rtl --set lanes=4", says=["'build'", "default"])
+    refused("bench --only run,fast", says=["'fast'", "scaling"])
+
+
+def test_small_workloads_of_the_tuned_half_are_right_and_above_their_limits():
+    names = [name for name in ROWS if ROWS[name].get("file", "").startswith("tuned/")]
+    for kernel in measured([name for name in names if "_large" not in name], "rtl").values():
+        assert kernel["group"] == "tuned" and kernel["cycles"] > kernel["limit"]
+
+
+def test_a_group_is_named_by_its_folder():
+    kernels = report("bench drawing --only compile")["kernels"]
+    assert [kernel["name"] for kernel in kernels] == ["fill", "triangles"]
 
 
 def test_unknown_kernel():

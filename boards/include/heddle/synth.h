@@ -11,6 +11,7 @@ struct heddle_job {
     void (*step)(void *user, const char *text);     /* as it starts, such as "Installing Yosys" */
     void (*activity)(void *user, const char *line); /* a tool's latest output; "" when it ends */
     void *user;
+    bool cached_only; /* fail, rather than install a tool or make a result that the cache lacks */
     char error[4096]; /* one line, after a failure */
 };
 
