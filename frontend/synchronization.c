@@ -20,6 +20,22 @@ static void order_memory(struct reader *r, uint32_t modes)
         ir_barrier(&r->b, IR_SCOPE_NONE, modes);
 }
 
+/* Marks a barrier that orders buffers or images for other workgroups too. */
+static void mark_reach(struct ir_instr *barrier, uint32_t memory_scope)
+{
+    bool wide = memory_scope == SpvScopeDevice || memory_scope == SpvScopeQueueFamily ||
+                memory_scope == SpvScopeCrossDevice;
+    if (wide && barrier->imm & (1U << IR_MODE_STORAGE | 1U << IR_MODE_IMAGE))
+        barrier->flags |= IR_COHERENT;
+}
+
+static void read_memory_barrier(struct reader *r)
+{
+    uint32_t scope = spirv_constant_u32(r, 1), modes = modes_of(spirv_constant_u32(r, 2));
+    if (modes)
+        mark_reach(ir_barrier(&r->b, IR_SCOPE_NONE, modes), scope);
+}
+
 static void read_control_barrier(struct reader *r)
 {
     uint32_t scope = spirv_constant_u32(r, 1), modes = modes_of(spirv_constant_u32(r, 3));
@@ -28,7 +44,9 @@ static void read_control_barrier(struct reader *r)
         modes |= 1U << IR_MODE_OUTPUT;
     if (r->shader->stage == IR_STAGE_COMPUTE)
         modes |= 1U << IR_MODE_SHARED;
-    ir_barrier(&r->b, scope == SpvScopeSubgroup ? IR_SCOPE_SUBGROUP : IR_SCOPE_WORKGROUP, modes);
+    uint32_t memory_scope = spirv_constant_u32(r, 2);
+    enum ir_scope waits_for = scope == SpvScopeSubgroup ? IR_SCOPE_SUBGROUP : IR_SCOPE_WORKGROUP;
+    mark_reach(ir_barrier(&r->b, waits_for, modes), memory_scope);
 }
 
 struct atomic {
@@ -115,7 +133,7 @@ void spirv_read_synchronization(struct reader *r)
     if (r->opcode == SpvOpControlBarrier)
         read_control_barrier(r);
     else if (r->opcode == SpvOpMemoryBarrier)
-        order_memory(r, modes_of(spirv_constant_u32(r, 2)));
+        read_memory_barrier(r);
     else if (r->opcode >= SpvOpAtomicLoad && r->opcode <= SpvOpAtomicXor &&
              r->opcode != SpvOpAtomicCompareExchangeWeak)
         read_atomic(r);

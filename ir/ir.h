@@ -89,7 +89,7 @@ enum ir_flag {
     IR_NON_READABLE = 1 << 5,
     IR_RESTRICT = 1 << 6,
     IR_ALIASED = 1 << 7,
-    IR_COHERENT = 1 << 8,
+    IR_COHERENT = 1 << 8, /* also on a barrier that orders memory for other workgroups */
     IR_VOLATILE = 1 << 9,
     IR_CAN_REORDER = 1 << 10, /* on a load: nothing in the dispatch changes what it reads */
     /* The shader's hints: Unroll or Flatten, and DontUnroll or DontFlatten, on a LOOP or IF. */

@@ -158,7 +158,7 @@ static void add_node(struct scheduler *s, uint32_t node)
                              : instr->slot == ISA_SLOT_SCRATCH ? MEMORY_SCRATCH
                                                                : MEMORY_BUFFERS;
         if (instr->ordering == MIR_ORDER_BY_SLOT || memory == MEMORY_SCRATCH)
-            order_in_memory(s, node, memory, instr->opcode != ISA_OP_LOAD);
+            order_in_memory(s, node, memory, isa_info[instr->opcode].form != ISA_FORM_LOAD);
     }
 }
 

@@ -103,7 +103,9 @@ static struct operand append_with_result(struct selector *s, struct mir_instr in
 
 struct operand select_access(struct selector *s, const struct ir_instr *access)
 {
-    struct mir_instr instr = { .opcode = ISA_OP_LOAD,
+    /* Whatever the config, so that machine code is right on any number of cores. */
+    bool coherent = access->mode == IR_MODE_STORAGE && access->flags & (IR_COHERENT | IR_VOLATILE);
+    struct mir_instr instr = { .opcode = coherent ? ISA_OP_LOAD_COHERENT : ISA_OP_LOAD,
                                .ordering = ordering_of(access),
                                .slot = slot_of(s, access),
                                .is_non_uniform = access->flags & IR_NON_UNIFORM };
@@ -114,7 +116,7 @@ struct operand select_access(struct selector *s, const struct ir_instr *access)
 
     uint32_t data = select_register(s, MIR_VECTOR, operand_of(s, access->src[IR_SRC_DATA]));
     if (access->op == IR_OP_STORE) {
-        instr.opcode = ISA_OP_STORE;
+        instr.opcode = coherent ? ISA_OP_STORE_COHERENT : ISA_OP_STORE;
         instr.dst_role = MIR_READS;
         instr.operands[MIR_DST] = data;
         select_append(s, instr);

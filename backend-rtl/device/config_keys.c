@@ -20,14 +20,14 @@
       .tunes_compiler = true,                                                                      \
       .meaning = (text) },
 
-static const char *const schedulers[] = { "mixed" };
+static const char *const schedulers[] = { "mixed", "round_robin", "oldest" };
 
 static const struct heddle_config_key keys[] = {
     { KEY(lanes), POWERS(1, 16), CORE, .meaning = "Physical lanes of a core" },
     { KEY(warps), POWERS(4, 32), CORE, .meaning = "Resident warps of a core" },
     { KEY(registers), POWERS(64, 1024), CORE, .meaning = "Vector registers, for all warps" },
     { KEY(subgroup_size), POWERS(32, 32), CORE, .meaning = "Invocations in a warp" },
-    { KEY(cores), WHOLE(1, 1), CORE, .meaning = "Cores behind the memory port" },
+    { KEY(cores), WHOLE(1, HEDDLE_MAX_CORES), CORE, .meaning = "Cores behind the memory port" },
     { KEY(scheduler), NAMED(schedulers), CORE, .meaning = "Which ready warp issues" },
     { KEY(shared_bytes), POWERS(4096, 65536), CORE, .meaning = "Workgroup memory of a core" },
     { KEY(shared_banks), POWERS(4, 16), CORE, .has_auto = true,

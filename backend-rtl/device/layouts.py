@@ -100,7 +100,7 @@ COMMANDS: dict[str, Layout] = {
     "bind": {"slot": (8, 7), "address": (32, 32), "count": (64, 20)},
     # Workgroup slot g runs on the warps from g * warps_per_group, warp w owns the registers from
     # w * vector_registers, and slot g owns the shared memory from g * shared_bytes. Shared memory
-    # keeps its contents from one dispatch to the next.
+    # keeps its contents from one dispatch to the next. The first workgroup runs in core 0's slot 0.
     "program": {
         "last_warp_lanes": (8, 6),  # 1 to 32
         "address": (32, 32),
@@ -110,7 +110,7 @@ COMMANDS: dict[str, Layout] = {
         "shared_bytes": (96, 20),
     },
     # Each lane gets 2 ** log2_words words. Word i of lane l of warp w is at
-    # address + (((w << log2_words) + i) * 32 + l) * 4.
+    # address + (((w << log2_words) + i) * 32 + l) * 4. Warps are numbered on from core to core.
     "scratch": {"address": (32, 32), "log2_words": (64, 5)},
     # Added to the workgroup ids of later dispatches. Zero after reset.
     "group_base": {"x": (32, 16), "y": (64, 16), "z": (96, 16)},
@@ -145,7 +145,8 @@ COMMANDS: dict[str, Layout] = {
 }
 
 # Counters run during dispatches and are never cleared: subtract two readings, modulo
-# 2 ** counter_bits. Every cycle of a dispatch adds to exactly one of `issued_*` and `stall_*`.
+# 2 ** counter_bits. They are sums over the cores: in every cycle of a dispatch, each core adds to
+# exactly one of `issued_*` and `stall_*`.
 COUNTERS: dict[str, str] = {
     "issued_scalar": "Scalar, branch and control instructions",
     "issued_vector": "Vector instructions",

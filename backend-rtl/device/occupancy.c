@@ -42,7 +42,8 @@ struct occupancy occupancy_of(const struct heddle_program *program,
     if (program->scratch_bytes) {
         while (4ULL << occupancy.scratch_log2_words < program->scratch_bytes)
             occupancy.scratch_log2_words++;
-        uint64_t lanes = warps * occupancy.resident_groups * HEDDLE_SUBGROUP_SIZE;
+        uint64_t earlier_warps = (uint64_t)(config->cores - 1) * config->warps;
+        uint64_t lanes = (earlier_warps + warps * occupancy.resident_groups) * HEDDLE_SUBGROUP_SIZE;
         occupancy.scratch_bytes = lanes * 4 << occupancy.scratch_log2_words;
     }
     return occupancy;

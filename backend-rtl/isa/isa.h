@@ -93,6 +93,14 @@ static inline bool isa_is_scalar(unsigned operand)
     return operand >= ISA_S0 && operand < ISA_EXEC;
 }
 
+/* With other cores, as "Memory" in docs/isa.md tells. */
+static inline bool isa_synchronizes(const struct isa_instruction *in)
+{
+    bool coherent = isa_info[in->opcode].form == ISA_FORM_ATOMIC ||
+                    in->opcode == ISA_OP_LOAD_COHERENT || in->opcode == ISA_OP_STORE_COHERENT;
+    return in->opcode == ISA_OP_FENCE || (coherent && in->slot != ISA_SLOT_SHARED);
+}
+
 /* The lengths of the runs of registers that start at dst and at a. */
 static inline unsigned isa_result_run(const struct isa_instruction *in)
 {

@@ -65,7 +65,7 @@ static struct access access_of(uint64_t word)
     register_set addresses =
         operand_set(GET_FIELD(word, A)) | (constant_b ? 0 : operand_set(GET_FIELD(word, B)));
     register_set data = arithmetic && constant_b ? 0 : operand_set(GET_FIELD(word, C));
-    if (opcode == ISA_OP_STORE || opcode == ISA_OP_ATOMIC_CMPSWAP)
+    if (info->form == ISA_FORM_STORE || opcode == ISA_OP_ATOMIC_CMPSWAP)
         data |= dst;
     if (info->form == ISA_FORM_TEXTURE) {
         dst *= (1U << __builtin_popcount(GET_FIELD(word, CHANNELS))) - 1;
@@ -74,7 +74,7 @@ static struct access access_of(uint64_t word)
         data = 0;
     }
     access.reads = addresses | data;
-    access.writes = opcode == ISA_OP_STORE ? 0 : dst;
+    access.writes = info->form == ISA_FORM_STORE ? 0 : dst;
     if (info->form == ISA_FORM_TEXTURE)
         access.writes |= TEXTURE_ORDER;
     else if (info->unit == ISA_UNIT_MEMORY)

@@ -232,4 +232,7 @@ INSTRUCTIONS: list[Instruction] = [
     _op("sample", "texture", "slot b c a", "Filters the image as the sampler says"),
     _op("gather", "texture", "slot b c a", "One component of each texel of a linear filter"),
     _op("fetch", "texture", "slot b a", "The texel at integer coordinates and level"),
+    _op("load_coherent", "load", "slot b a c offset", "Reads a word, and synchronizes"),
+    _op("store_coherent", "store", "slot b a c offset", "Writes a word, and synchronizes"),
+    Instruction("fence", "control", "", "Only synchronizes"),
 ]

@@ -108,7 +108,7 @@ package heddle_pkg;
   typedef struct packed {
     unit_e       unit;
     logic        writes_scalar, is_end, is_barrier;
-    logic        synchronizes;  // with other cores, so it needs the token
+    logic        needs_token;
     logic [63:0] word;
   } fetched_t;
 
@@ -161,6 +161,14 @@ package heddle_pkg;
 
   function automatic logic is_scalar(logic [6:0] operand);
     return operand >= OPERAND_S0 && operand < OPERAND_EXEC;
+  endfunction
+
+  // With other cores: see coherence_gate.
+  function automatic logic synchronizes(logic [63:0] word);
+    opcode_e opcode = opcode_e'(field_opcode(word));
+    logic coherent = form_of(opcode) == FORM_ATOMIC ||
+                     opcode inside {OP_LOAD_COHERENT, OP_STORE_COHERENT};
+    return opcode == OP_FENCE || (coherent && field_slot(word) != SLOT_SHARED);
   endfunction
 
   function automatic vector_register_t vector_register(vector_register_t base, logic [6:0] operand);

@@ -93,8 +93,8 @@ module shader_core
   issue_stage issue_stage (
     .clk_i, .rst_i, .dispatch_i, .launch_i(launch), .clock_i,
     .fetch_i(fetch), .fetch_first_i(fetch_first), .fetch_pc_o(fetch_pc), .decode_i(fetched),
-    .decode_hit_i(hit), .decode_lanes_i(decode_lanes), .memory_full_i(memory_full || refused),
-    .scalar_port_taken_i(compare_in_3 || load_in_3), .issue_o(issue),
+    .decode_hit_i(hit), .decode_lanes_i(decode_lanes), .memory_full_i(memory_full),
+    .refused_i(refused), .scalar_port_taken_i(compare_in_3 || load_in_3), .issue_o(issue),
     .scalar_valid_o(scalar_valid), .vector_valid_o(vector_valid), .memory_valid_o(memory_valid),
     .issued_o(issued), .pc_write_i(pc_write), .exec_write_i(exec_write), .pc_i(new_pc),
     .exec_i(new_exec), .scalar_write_i(scalar_write), .addresses_read_i(addresses_read),
@@ -152,7 +152,7 @@ module shader_core
       .clk_i, .rst_i, .start_i, .others_wrote_i, .wanted_o(token_wanted_o),
       .contested_i(token_contested_i), .granted_i(token_granted_i), .returned_o(token_returned_o),
       .fetch_i(fetch), .hit_i(hit), .to_memory_i(fetched.unit == UNIT_MEMORY),
-      .synchronizes_i(fetched.synchronizes), .issue_i(issue), .refused_o(refused),
+      .synchronizes_i(fetched.needs_token), .issue_i(issue), .refused_o(refused),
       .closed_o(closed), .parked_o(parked), .memory_room_i(memory_room),
       .memory_done_i(memory_done.valid), .memory_busy_i(memory_busy), .missed_i(missed),
       .invalidate_o(refresh));

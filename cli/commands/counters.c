@@ -14,7 +14,7 @@ json_t *counters_json(const struct outcome *outcome)
     return counters;
 }
 
-/* In each cycle the core either issues an instruction or stalls for one reason. */
+/* In each cycle each core either issues an instruction or stalls for one reason. */
 static bool divides_cycles(const struct heddle_counter *counter)
 {
     return !strncmp(counter->name, "issued_", 7) || !strncmp(counter->name, "stall_", 6);
@@ -28,7 +28,8 @@ void print_counters(const struct outcome *outcome, const struct gpu *gpu)
         if (!gpu->heddle.counts_cycles && !counter->value)
             continue;
         if (gpu->heddle.counts_cycles && divides_cycles(counter))
-            share = format("%.1f%%", 100.0 * (double)counter->value / (double)outcome->ticks);
+            share = format("%.1f%%", 100.0 * (double)counter->value / (double)outcome->ticks /
+                                         gpu->heddle.config.cores);
         printf("    %-18s %13s %6s  %s\n", counter->name, with_commas(counter->value), share,
                counter->description);
     }

@@ -1,4 +1,5 @@
 /* checker.c: follows the RTL's commands, launches and issues. */
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,31 +7,53 @@
 #include "backend-rtl/isa/assembly.h"
 #include "sim/check/state.h"
 
+static_assert(MODEL_MAX_CORES == HEDDLE_MAX_CORES, "a model has ports for every core");
+
+static bool create_cores(struct checker *checker, const struct heddle_config *config,
+                         struct index_watch index_watch)
+{
+    checker->cores = checker->cores_end = calloc(config->cores, sizeof *checker->cores);
+    for (uint32_t number = 0; number < config->cores; number++) {
+        struct emulator *emu = checker->cores ? emu_create(config, checker->overlay) : NULL;
+        if (!emu)
+            return false;
+        emu->writes = &checker->writes;
+        emu->reads = config->cores > 1 ? &checker->reads : NULL;
+        emu->index_watch = index_watch;
+        struct checked_core *core = checker->cores_end++;
+        core->checker = checker;
+        core->emu = emu;
+        core->number = number;
+    }
+    checker->emu = checker->cores[0].emu;
+    return true;
+}
+
 struct checker *checker_create(struct host_device *host, struct index_watch index_watch)
 {
     const struct heddle_config *config = &host->device.config;
     struct checker *checker = calloc(1, sizeof *checker);
-    if (checker &&
-        memory_create_with_overlay(&host->memory, &checker->overlay, config->memory_bytes) &&
-        written_words_create(&checker->written, config->memory_bytes))
-        checker->emu = emu_create(config, checker->overlay);
-    if (!checker || !checker->emu) {
+    if (!checker ||
+        !memory_create_with_overlay(&host->memory, &checker->overlay, config->memory_bytes) ||
+        !written_words_create(&checker->written, config->memory_bytes) ||
+        !races_create(&checker->races, config) || !create_cores(checker, config, index_watch)) {
         checker_destroy(checker);
         return NULL;
     }
     checker->host = host;
-    checker->emu->writes = &checker->writes;
-    checker->emu->index_watch = index_watch;
     return checker;
 }
 
 void checker_reset(struct checker *checker)
 {
-    emu_reset(checker->emu);
+    for (struct checked_core *core = checker->cores; core < checker->cores_end; core++) {
+        emu_reset(core->emu);
+        for (int kind = 0; kind < QUEUE_COUNT; kind++)
+            core->queues[kind].oldest = core->queues[kind].next;
+        core->unlaunched_warps = 0;
+    }
     written_words_clear(&checker->written);
-    for (int kind = 0; kind < QUEUE_COUNT; kind++)
-        checker->queues[kind].oldest = checker->queues[kind].next;
-    checker->groups.remaining = checker->unlaunched_warps = checker->filling_warps = 0;
+    checker->groups.remaining = checker->filling_warps = 0;
     checker->raster = (struct raster_walk){ 0 };
 }
 
@@ -38,9 +61,12 @@ void checker_destroy(struct checker *checker)
 {
     if (!checker)
         return;
-    emu_destroy(checker->emu);
+    for (struct checked_core *core = checker->cores; core < checker->cores_end; core++)
+        emu_destroy(core->emu);
+    races_destroy(&checker->races);
     written_words_destroy(&checker->written);
     memory_destroy(&checker->overlay);
+    free(checker->cores);
     free(checker);
 }
 
@@ -62,17 +88,20 @@ bool check_fail(struct checker *checker, const char *format, ...)
     return false;
 }
 
-bool check_fail_at(struct checker *checker, uint32_t warp, uint32_t pc, const char *format, ...)
+bool check_fail_at(struct checked_core *core, uint32_t warp, uint32_t pc, const char *format, ...)
 {
-    const struct emu_warp *state = &checker->emu->warps[warp];
-    char instruction[ISA_INSTRUCTION_TEXT_BYTES], place[256];
-    isa_format_instruction(emu_fetch(checker->emu, pc), NULL, instruction);
-    snprintf(place, sizeof place, "warp %u (workgroup %u,%u,%u, subgroup %u), pc %u `%s`: ", warp,
+    const struct emu_warp *state = &core->emu->warps[warp];
+    char instruction[ISA_INSTRUCTION_TEXT_BYTES], place[256], owner[32] = "";
+    if (core->emu->config.cores > 1)
+        snprintf(owner, sizeof owner, "core %u, ", core->number);
+    isa_format_instruction(emu_fetch(core->emu, pc), NULL, instruction);
+    snprintf(place, sizeof place,
+             "%swarp %u (workgroup %u,%u,%u, subgroup %u), pc %u `%s`: ", owner, warp,
              state->group_id[0], state->group_id[1], state->group_id[2], state->subgroup_id, pc,
              instruction);
     va_list arguments;
     va_start(arguments, format);
-    fail_with(checker, place, format, arguments);
+    fail_with(core->checker, place, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -80,7 +109,9 @@ bool check_fail_at(struct checker *checker, uint32_t warp, uint32_t pc, const ch
 void checker_start(struct checker *checker, uint32_t commands)
 {
     memory_discard(&checker->overlay);
-    emu_start(checker->emu, commands);
+    for (struct checked_core *core = checker->cores; core < checker->cores_end; core++)
+        emu_start(core->emu, commands);
+    races_start_submit(&checker->races);
     checker->command = command_invalidate();
     checker->last_event_cycle = checker->host->progress;
 }
@@ -114,21 +145,49 @@ static void adopt_timing(struct checker *checker)
     }
 }
 
+static bool check_core_is_idle(struct checked_core *core, const char *situation)
+{
+    struct emulator *emu = core->emu;
+    uint32_t ready = emu->live_warps & ~emu->barrier_warps;
+    if (!check_no_result_is_due(core, situation))
+        return false;
+    return !ready ||
+           check_fail_at(core, __builtin_ctz(ready), emu->warps[__builtin_ctz(ready)].pc,
+                         "the RTL %s without issuing this (ready warps: 0x%x)", situation, ready);
+}
+
 static bool check_nothing_is_left(struct checker *checker, const char *situation)
 {
-    struct emulator *emu = checker->emu;
-    uint32_t ready = emu->live_warps & ~emu->barrier_warps;
-    if (!check_no_result_is_due(checker, situation))
-        return false;
-    if (ready)
-        return check_fail_at(checker, __builtin_ctz(ready), emu->warps[__builtin_ctz(ready)].pc,
-                             "the RTL %s without issuing this (ready warps: 0x%x)", situation,
-                             ready);
+    for (struct checked_core *core = checker->cores; core < checker->cores_end; core++) {
+        if (!check_core_is_idle(core, situation))
+            return false;
+    }
     if (!check_no_quad_is_left(checker, situation))
         return false;
     return !checker->groups.remaining ||
            check_fail(checker, "the RTL %s with %llu workgroups not launched", situation,
                       (unsigned long long)checker->groups.remaining);
+}
+
+/* A core after the first: it hands its counts to that one, and takes on the command's state. */
+static void follow_command(struct checked_core *core, struct device_record command)
+{
+    struct emulator *emu = core->emu;
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        core->checker->emu->counters[i] += emu->counters[i];
+    memset(emu->counters, 0, sizeof emu->counters);
+
+    if (command_get_opcode(command) == COMMAND_SCRATCH) {
+        uint32_t log2_words = command_scratch_get_log2_words(command);
+        uint32_t earlier_lanes =
+            core->number * emu->config.warps * heddle_subgroup_size(&emu->config);
+        command = command_scratch(command_scratch_get_address(command) +
+                                      (earlier_lanes * sizeof(uint32_t) << log2_words),
+                                  log2_words);
+    }
+    uint32_t address;
+    if (!values_written(command, &address))
+        emu_run_command(emu, command);
 }
 
 static bool check_command(struct checker *checker, const uint32_t *data)
@@ -146,6 +205,9 @@ static bool check_command(struct checker *checker, const uint32_t *data)
     uint32_t count = values_written(checker->command, &address);
     written_words_add(checker, address, count * sizeof(uint64_t));
 
+    races_start_command(&checker->races);
+    for (struct checked_core *core = checker->cores + 1; core < checker->cores_end; core++)
+        follow_command(core, checker->command);
     enum emu_command_result result = emu_run_command(checker->emu, checker->command);
     if (result == EMU_DISPATCH)
         checker->groups = group_walk_start(checker->emu);
@@ -156,15 +218,16 @@ static bool check_command(struct checker *checker, const uint32_t *data)
 
 /* The emulator starts a whole workgroup with its first warp, so that none passes a barrier early.
  */
-static bool check_launch(struct checker *checker, const struct core_ports *ports)
+static bool check_launch(struct checked_core *core, const struct core_ports *ports)
 {
-    struct emulator *emu = checker->emu;
+    struct checker *checker = core->checker;
+    struct emulator *emu = core->emu;
     uint32_t index = *ports->trace_launch_warp_o, slot = *ports->trace_launch_slot_o;
 
-    if (command_get_opcode(checker->command) == COMMAND_RASTER) {
+    if (command_get_opcode(checker->command) == COMMAND_RASTER && core->number == 0) {
         if (!check_fragment_launch(checker, index))
             return false;
-    } else if (!checker->unlaunched_warps) {
+    } else if (!core->unlaunched_warps) {
         if (!checker->groups.remaining ||
             slot >= command_program_get_resident_groups(emu->program) ||
             emu->live_warps & emu_slot_warps(emu, slot))
@@ -172,38 +235,38 @@ static bool check_launch(struct checker *checker, const struct core_ports *ports
                               checker->groups.remaining ? "which is not free"
                                                         : "with no work left");
         group_walk_launch(&checker->groups, emu, slot);
-        checker->unlaunched_warps = emu_slot_warps(emu, slot);
+        core->unlaunched_warps = emu_slot_warps(emu, slot);
     }
 
-    const struct emu_warp *warp = &emu->warps[__builtin_ctz(checker->unlaunched_warps)];
+    const struct emu_warp *warp = &emu->warps[__builtin_ctz(core->unlaunched_warps)];
     uint64_t group =
         (uint64_t)warp->group_id[2] << 32 | warp->group_id[1] << 16 | warp->group_id[0];
-    checker->unlaunched_warps &= checker->unlaunched_warps - 1;
+    core->unlaunched_warps &= core->unlaunched_warps - 1;
     if (index == warp->index && *ports->trace_launch_subgroup_o == warp->subgroup_id &&
         *ports->trace_launch_group_o == group)
         return true;
-    return check_fail_at(checker, warp->index, 0,
+    return check_fail_at(core, warp->index, 0,
                          "the RTL instead launched warp %u as subgroup %u of workgroup 0x%012llx",
                          index, *ports->trace_launch_subgroup_o,
                          (unsigned long long)*ports->trace_launch_group_o);
 }
 
-static bool check_issue(struct checker *checker, uint32_t index, uint32_t pc, uint32_t exec)
+static bool check_issue(struct checked_core *core, uint32_t index, uint32_t pc, uint32_t exec)
 {
-    struct emulator *emu = checker->emu;
+    struct emulator *emu = core->emu;
     struct emu_warp *warp = &emu->warps[index];
 
-    if (!((emu->live_warps & ~checker->unlaunched_warps) >> index & 1))
-        return check_fail_at(checker, index, pc, "the RTL issued this, but the warp is not live");
+    if (!((emu->live_warps & ~core->unlaunched_warps) >> index & 1))
+        return check_fail_at(core, index, pc, "the RTL issued this, but the warp is not live");
     if (emu->barrier_warps >> index & 1)
-        return check_fail_at(checker, index, pc, "the RTL left the barrier too early");
+        return check_fail_at(core, index, pc, "the RTL left the barrier too early");
     if (pc != warp->pc)
-        return check_fail_at(checker, index, warp->pc, "the RTL went to pc %u instead", pc);
+        return check_fail_at(core, index, warp->pc, "the RTL went to pc %u instead", pc);
     if (exec != warp->scalars[EMU_EXEC])
-        return check_fail_at(checker, index, pc,
+        return check_fail_at(core, index, pc,
                              "exec is 0x%08x on the RTL and 0x%08x on the emulator", exec,
                              warp->scalars[EMU_EXEC]);
-    return check_run_instruction(checker, warp);
+    return check_run_instruction(core, warp);
 }
 
 static bool check_progress(struct checker *checker, const struct model_ports *p)
@@ -213,8 +276,7 @@ static bool check_progress(struct checker *checker, const struct model_ports *p)
     uint64_t cycle = checker->host->progress;
     /* A bin full of primitives that cover nothing shows only in the reading of their records. */
     bool rasterizes = command_get_opcode(checker->command) == COMMAND_RASTER && *p->bus_response_i;
-    if (rasterizes | *p->trace_command_o | *p->cores[0].trace_issue_o | *p->cores[0].trace_load_o |
-        *p->cores[0].trace_store_o)
+    if (rasterizes | *p->trace_command_o)
         checker->last_event_cycle = cycle;
     return cycle - checker->last_event_cycle < limit ||
            (check_nothing_is_left(checker, "stopped making progress") &&
@@ -222,16 +284,26 @@ static bool check_progress(struct checker *checker, const struct model_ports *p)
                        checker->command_address));
 }
 
+static bool check_core(struct checked_core *core, const struct core_ports *p)
+{
+    if (*p->trace_issue_o | *p->trace_load_o | *p->trace_store_o)
+        core->checker->last_event_cycle = core->checker->host->progress;
+    return (!*p->trace_launch_o || check_launch(core, p)) &&
+           (!*p->trace_issue_o || check_issue(core, *p->trace_issue_warp_o, *p->trace_issue_pc_o,
+                                              *p->trace_issue_exec_o)) &&
+           check_results(core, p);
+}
+
 bool checker_cycle(struct checker *checker, const struct model_ports *p)
 {
+    if (*p->trace_quad_o && !check_quad(checker, *p->trace_quad_warp_o, *p->trace_quad_word_o))
+        return false;
+    for (struct checked_core *core = checker->cores; core < checker->cores_end; core++) {
+        if (!check_core(core, &p->cores[core->number]))
+            return false;
+    }
     bool writes = *p->bus_valid_o && *p->bus_ready_i && *p->bus_write_o;
-    return (!*p->trace_quad_o ||
-            check_quad(checker, *p->trace_quad_warp_o, *p->trace_quad_word_o)) &&
-           (!*p->cores[0].trace_launch_o || check_launch(checker, p->cores)) &&
-           (!*p->cores[0].trace_issue_o ||
-            check_issue(checker, *p->cores[0].trace_issue_warp_o, *p->cores[0].trace_issue_pc_o,
-                        *p->cores[0].trace_issue_exec_o)) &&
-           check_results(checker, p->cores) && (!writes || check_bus_write(checker, p)) &&
+    return (!writes || check_bus_write(checker, p)) &&
            (!*p->trace_command_o || check_command(checker, p->trace_command_data_o)) &&
            check_progress(checker, p);
 }

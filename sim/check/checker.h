@@ -2,7 +2,8 @@
  *
  * The emulator runs each instruction whole when the RTL issues it, which reproduces the RTL's order
  * of memory accesses, and its results wait in queues until the RTL has them too. So the emulator
- * always writes first, and can work on a copy-on-write overlay of device memory.
+ * always writes first, and can work on a copy-on-write overlay of device memory. Between cores that
+ * order holds only as far as they synchronize: see races.c.
  *
  * Functions that return false have described the difference in the device's error. */
 #ifndef HEDDLE_SIM_CHECKER_H

@@ -34,7 +34,7 @@ bool check_fragment_launch(struct checker *checker, uint32_t warp)
         return check_fail(checker, "the RTL launched warp %u, which has no quads", warp);
     emu_launch_fragments(checker->emu, warp, checker->raster.quad_counts[warp]);
     checker->filling_warps = 0;
-    checker->unlaunched_warps = 1U << warp;
+    checker->cores[0].unlaunched_warps = 1U << warp;
     return true;
 }
 

@@ -75,7 +75,9 @@ bool check_written_words(struct checker *checker)
             uint32_t address = block * BLOCK_BYTES + __builtin_ctzll(bits) * WORD_BYTES, rtl, emu;
             memory_read(&checker->host->memory, address, &rtl, sizeof rtl);
             memory_read(&checker->overlay, address, &emu, sizeof emu);
-            if (rtl != emu)
+            if (rtl != emu && races_is_contested(&checker->races, address))
+                memory_write(&checker->overlay, address, &rtl, sizeof rtl);
+            else if (rtl != emu)
                 return check_fail(checker,
                                   "after the command at 0x%x, address 0x%x holds 0x%08x on the RTL "
                                   "and 0x%08x on the emulator",

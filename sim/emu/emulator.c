@@ -42,7 +42,7 @@ struct emulator *emu_create(const struct heddle_config *config, struct memory me
     }
     emu->config = *config;
     emu->memory = memory;
-    emu->writes = NULL;
+    emu->writes = emu->reads = NULL;
     emu->index_watch = (struct index_watch){ 0 };
     emu_reset(emu);
     return emu;

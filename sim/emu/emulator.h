@@ -75,6 +75,7 @@ struct emulator {
     struct emu_op *ops;       /* the current program's */
     uint32_t generation, last_generation;
     struct emu_writes *writes; /* NULL unless someone wants them */
+    struct emu_writes *reads;  /* likewise, of the last load; a scalar one uses lane 0 */
     struct index_watch index_watch;
 };
 

@@ -117,11 +117,11 @@ static inline bool is_consecutive(const struct reach *reach)
     return !strays;
 }
 
-static inline void report_writes(struct emulator *emu, const struct reach *reach)
+static inline void report_reach(struct emu_writes *report, const struct reach *reach)
 {
-    if (emu->writes) {
-        emu->writes->lanes = reach->lanes;
-        memcpy(emu->writes->addresses, reach->addresses.words, sizeof reach->addresses);
+    if (report) {
+        report->lanes = reach->lanes;
+        memcpy(report->addresses, reach->addresses.words, sizeof reach->addresses);
     }
 }
 
@@ -130,6 +130,7 @@ static inline void load(struct emulator *emu, const struct emu_warp *warp, const
 {
     struct reach reach;
     find_reach(emu, warp, op, &reach);
+    report_reach(emu->reads, &reach);
     if (is_consecutive(&reach)) {
         const uint8_t *first = reach.memory + reach.addresses.words[0];
         FOR_EACH_LANE (lane)
@@ -148,9 +149,10 @@ static inline uint32_t scalar_load(struct emulator *emu, const struct emu_warp *
     uint32_t word =
         (scalar_source(warp, op, 0) + scalar_source(warp, op, 2) + op->in.offset) / WORD_BYTES;
     count_out_of_bounds(emu, op, word >= region.words);
-    if (word >= region.words)
-        return 0;
-    return load_word(memory_of(emu, op), region.start + (word << region.word_shift));
+    uint32_t address = region.start + (word << region.word_shift);
+    if (emu->reads)
+        *emu->reads = (struct emu_writes){ word < region.words, { address } };
+    return word < region.words ? load_word(memory_of(emu, op), address) : 0;
 }
 
 static inline void store_lanes(const struct reach *reach, const uint32_t *data, uint32_t lanes)
@@ -200,7 +202,7 @@ static inline void store(struct emulator *emu, const struct emu_warp *warp, cons
 {
     struct reach reach;
     find_reach(emu, warp, op, &reach);
-    report_writes(emu, &reach);
+    report_reach(emu->writes, &reach);
     const uint32_t *data = warp->vectors[op->in.dst - ISA_V0];
 
     if (reach.lanes == UINT32_MAX && is_consecutive(&reach))
@@ -237,7 +239,7 @@ static inline void atomic(struct emulator *emu, const struct emu_warp *warp,
 {
     struct reach reach;
     find_reach(emu, warp, op, &reach);
-    report_writes(emu, &reach);
+    report_reach(emu->writes, &reach);
     *result = (struct lanes){ 0 };
     for (uint32_t lanes = reach.lanes; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);

@@ -100,7 +100,8 @@ static inline uint32_t run_scalar_op(const struct emulator *emu, const struct em
     switch (op->in.opcode) {
         INTEGER_OPS(SCALAR_CASE)
         INTEGER_COMPARISONS(SCALAR_COMPARISON_CASES)
-    case ISA_OP_NOP: break;
+    case ISA_OP_NOP:
+    case ISA_OP_FENCE: break;
     case ISA_OP_S_MOV: *dst = b; break;
     case ISA_OP_S_SEL: *dst = scalar_source(warp, op, 2) ? a : b; break;
     case ISA_OP_S_BLEND: *dst = b ^ ((a ^ b) & scalar_source(warp, op, 2)); break;

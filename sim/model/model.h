@@ -8,7 +8,7 @@
 
 #define MODEL_DECLARE_PORT(type, name) type *name; // NOLINT(bugprone-macro-parentheses)
 
-#define MODEL_MAX_CORES 4
+#define MODEL_MAX_CORES 4 /* HEDDLE_MAX_CORES, which a model is built without */
 
 struct core_ports {
     MODEL_CORE_PORTS(MODEL_DECLARE_PORT)

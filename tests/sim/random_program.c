@@ -285,7 +285,8 @@ static void control_phrase(struct generator *g)
     in.target = ahead < g->phrase_count ? ahead : g->phrase_count;
 
     if (!below(g, 5)) {
-        emit(g, (struct isa_instruction){ below(g, 4) ? ISA_OP_BARRIER : ISA_OP_NOP });
+        emit(g, (struct isa_instruction){ below(g, 4) ? ISA_OP_BARRIER
+                                                      : PICK(ISA_OP_NOP, ISA_OP_FENCE) });
     } else if (in.opcode == ISA_OP_RETURN || !below(g, 8)) {
         backward_phrase(g);
     } else if (in.opcode == ISA_OP_CALL) {

@@ -190,7 +190,7 @@ static void scalar_instructions(void **state)
 {
     (void)state;
     EXPECT("s_mov s1, 2\n s_sel s0, 7, s1, s1\n nop\n v_mov v0, s0", 7);
-    EXPECT("s_mov s1, 2\n s_sel s0, 7, s1, zero\n v_mov v0, s0", 2);
+    EXPECT("s_mov s1, 2\n s_sel s0, 7, s1, zero\n fence\n v_mov v0, s0", 2);
     EXPECT("s_mov s1, 0x1234\n s_mov s2, 0xabcd\n s_blend s0, s1, s2, 0xff0\n v_mov v0, s0",
            0xa23d);
     EXPECT("s_find_lsb s0, 0x50\n v_mov v0, s0", 4);
@@ -263,6 +263,8 @@ static void atomics(void **state)
     }
     EXPECT("atomic_xor zero, data[v2], v1\n load v0, data[v2]", (100 + lane) ^ lane);
     EXPECT("atomic_add v0, data[0], v1", 100 + lane * (lane - 1) / 2);
+    EXPECT("store_coherent v1, data[v2]\n load_coherent v0, data[v2 + 4]",
+           lane < 31 ? lane + 1 : 132);
     EXPECT("v_mov v0, 105\n atomic_cmpswap v0, data[v2], v1", 100 + lane);
     EXPECT("v_mov v3, 105\n atomic_cmpswap v3, data[v2], v1\n load v0, data[v2]",
            lane == 5 ? 5 : 100 + lane);

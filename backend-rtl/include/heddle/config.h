@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#define HEDDLE_MAX_CORES 4
 #define HEDDLE_MAX_SUBGROUP_SIZE 32
 #define HEDDLE_SUBGROUP_SIZE 32
 

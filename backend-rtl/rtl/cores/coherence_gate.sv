@@ -19,7 +19,7 @@ module coherence_gate
 
   input  warp_event_t fetch_i,
   input  logic        hit_i, to_memory_i, synchronizes_i, issue_i,  // in decode, a cycle later
-  output logic        refused_o,  // if it is for the memory unit, it must not issue
+  output logic        refused_o,  // it must not issue
   output logic        closed_o,   // to all of the memory unit's instructions
   output warp_set_t   parked_o,
 
@@ -42,7 +42,7 @@ module coherence_gate
   assign open         = held_q && !yielding_q;
   assign allowed      = open || (owed_q & decoding_q) != '0;
   assign closed_o     = state_q != RUN;
-  assign refused_o    = closed_o || (synchronizes_i && !allowed);
+  assign refused_o    = synchronizes_i ? closed_o || !allowed : closed_o && to_memory_i;
   assign wanted_o     = parked_o != '0 && !held_q;
   assign drained      = in_flight_q == '0 && !memory_busy_i;
   assign invalidate_o = state_q == REFRESH && drained && filled_q;
@@ -50,6 +50,7 @@ module coherence_gate
 
   always_ff @(posedge clk_i) begin
     automatic warp_set_t refused = hit_i && synchronizes_i && !allowed ? decoding_q : '0;
+    automatic logic uses = issue_i && synchronizes_i;
     automatic logic refreshed = state_q == REFRESH && drained && !filled_q;
 
     decoding_q  <= warp_set_t'(fetch_i.valid) << fetch_i.warp;
@@ -61,11 +62,16 @@ module coherence_gate
     stale_q     <= others_wrote_i || (stale_q && !refreshed);
 
     if (open && state_q == RUN) begin
-      if (contested_i) share_q <= share_q + 1'b1;
+      if (int'(share_q) != SHARE) share_q <= share_q + 1'b1;
       if (memory_room_i && int'(pause_q) != PAUSE) pause_q <= pause_q + 1'b1;
       yielding_q <= contested_i && (int'(share_q) == SHARE || int'(pause_q) == PAUSE);
     end
-    if (issue_i && synchronizes_i) pause_q <= '0;
+    if (uses) pause_q <= '0;
+    // A core that keeps the token and polls must still come to see a plain store of another's.
+    if (uses && int'(share_q) == SHARE && stale_q && open && !contested_i) begin
+      state_q <= REFRESH;
+      share_q <= '0;
+    end
 
     if (yielding_q && owed_q == '0) state_q <= RETURN;
     if (returned_o) {held_q, yielding_q} <= '0;

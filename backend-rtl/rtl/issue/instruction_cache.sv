@@ -40,9 +40,8 @@ module instruction_cache
     return '{
       unit: unit_of(opcode),
       writes_scalar: unit_of(opcode) == UNIT_SCALAR && is_scalar(field_dst(word)),
-      is_end: form_of(opcode) == FORM_CONTROL && opcode != OP_NOP && opcode != OP_BARRIER,
-      is_barrier: opcode == OP_BARRIER,
-      synchronizes: CORES > 1 && form_of(opcode) == FORM_ATOMIC && field_slot(word) != SLOT_SHARED,
+      is_end: form_of(opcode) == FORM_CONTROL && !(opcode inside {OP_NOP, OP_BARRIER, OP_FENCE}),
+      is_barrier: opcode == OP_BARRIER, needs_token: CORES > 1 && synchronizes(word),
       word: word};
   endfunction
 

@@ -24,6 +24,7 @@ module issue_stage
   // verilator lint_on UNUSEDSIGNAL
   input  logic          decode_hit_i, decode_lanes_i,
   input  logic          memory_full_i,
+  input  logic          refused_i,            // by coherence_gate
   input  logic          scalar_port_taken_i,  // by another unit, when this one would write
   output logic          issue_o,
 
@@ -92,7 +93,7 @@ module issue_stage
     return exec;
   endfunction
 
-  assign issue_o = decode_q.valid && decode_hit_i &&
+  assign issue_o = decode_q.valid && decode_hit_i && !(CORES > 1 && refused_i) &&
       !(decode_i.unit == UNIT_VECTOR && !decode_lanes_i) &&
       !(decode_i.unit == UNIT_MEMORY && memory_full_i) &&
       !(decode_i.writes_scalar && scalar_port_taken_i);

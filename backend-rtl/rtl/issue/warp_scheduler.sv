@@ -62,15 +62,21 @@ module warp_scheduler
   assign pick_vector = lanes_free && vector_ready_q != '0;
   assign picked      = pick_vector ? vector_grant : other_grant;
 
+  // Warps go in turn or oldest first; `mixed` has the first for the lanes and the second for all
+  // else. Oldest first spreads the warps out, so that some compute while others wait for memory.
+  // The line still moves on now and then, or a spinning warp could starve the one that it waits
+  // for; but seldom, since that puts the oldest warps last.
+  localparam bit VECTOR_BY_AGE = SCHEDULER == SCHEDULER_OLDEST;
+  localparam bit OTHER_BY_AGE  = SCHEDULER != SCHEDULER_ROUND_ROBIN;
+
   round_robin #(.WIDTH(WARPS)) vector_turn (
-    .clk_i, .rst_i, .request_i(vector_ready_q), .take_i(pick_vector), .set_i(1'b0),
-    .last_i('0), .grant_o(vector_grant));
-  // Other instructions go oldest warp first. That spreads the warps out, so that some compute while
-  // others wait for memory. The line still moves on now and then, or a spinning warp could starve
-  // the one that it waits for; but seldom, since that puts the oldest warps last.
+    .clk_i, .rst_i, .request_i(vector_ready_q),
+    .take_i(VECTOR_BY_AGE ? patience_q == '1 : pick_vector),
+    .set_i(VECTOR_BY_AGE && launch_i.valid), .last_i(launch_i.warp), .grant_o(vector_grant));
   round_robin #(.WIDTH(WARPS)) other_turn (
-    .clk_i, .rst_i, .request_i(other_ready_q), .take_i(patience_q == '1), .set_i(launch_i.valid),
-    .last_i(launch_i.warp), .grant_o(other_grant));
+    .clk_i, .rst_i, .request_i(other_ready_q),
+    .take_i(OTHER_BY_AGE ? patience_q == '1 : !pick_vector && other_ready_q != '0),
+    .set_i(OTHER_BY_AGE && launch_i.valid), .last_i(launch_i.warp), .grant_o(other_grant));
 
   always_ff @(posedge clk_i) patience_q <= rst_i || launch_i.valid ? '0 : patience_q + 1'b1;
 
