@@ -6,7 +6,7 @@ struct device_record bind_descriptors(uint32_t index, const struct heddle_slot *
 {
     const struct descriptor_set *set = slot->set < MAX_BOUND_SETS ? sets[slot->set].set : NULL;
     const struct binding *binding = set ? find_binding(&set->table, slot->binding) : NULL;
-    if (!binding)
+    if (!binding || !binding->count)
         return command_bind(index, 0, 0);
     uint32_t first = slot->kind == HEDDLE_SLOT_SAMPLER ? first_sampler(binding) : binding->first;
     uint32_t address = is_dynamic(binding->type) ? sets[slot->set].dynamic_address +

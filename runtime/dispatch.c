@@ -43,6 +43,8 @@ void record_state(struct command_buffer *commands, struct bound_state *bound)
         struct device_record bind;
         if (pipeline->slots[i].kind == HEDDLE_SLOT_CONSTANT_DATA) {
             bind = command_bind(i, pipeline->constant_descriptor, 1);
+        } else if (pipeline->slots[i].kind == HEDDLE_SLOT_DEVICE_MEMORY) {
+            bind = command_bind(i, pipeline->constant_descriptor + DEVICE_RECORD_BYTES, 1);
         } else if (pipeline->slots[i].kind == HEDDLE_SLOT_PUSH_CONSTANTS) {
             upload_push_constants(commands, bound);
             bind = command_bind(i, bound->push_descriptor, 1);

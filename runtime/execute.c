@@ -13,6 +13,7 @@
 
 /* The start of the queue's area. */
 struct queue_area {
+    struct device_record null_descriptor; /* shader code that looks descriptors up relies on it */
     uint64_t counters_before[COUNTER_COUNT], counters_after[COUNTER_COUNT];
     _Alignas(DEVICE_CODE_ALIGNMENT) struct device_record commands[];
 };

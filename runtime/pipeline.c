@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "backend-rtl/device/occupancy.h"
+#include "backend-rtl/device/suitability.h"
 #include "runtime/descriptor.h"
 #include "runtime/graphics_pipeline.h"
 #include "runtime/lint.h"
@@ -104,7 +105,7 @@ static VkResult upload(struct gpu *gpu, struct pipeline *pipeline,
     size_t data_bytes = program->constant_data_bytes;
     size_t data_offset = roundup(code_bytes, DEVICE_BUFFER_ALIGNMENT);
     size_t descriptor_offset = data_offset + roundup(data_bytes, DEVICE_RECORD_BYTES);
-    if (!gpu_allocate(gpu, &pipeline->range, descriptor_offset + DEVICE_RECORD_BYTES))
+    if (!gpu_allocate(gpu, &pipeline->range, descriptor_offset + sizeof(struct device_record[2])))
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 
     uint32_t address = pipeline->range.address;
@@ -112,8 +113,9 @@ static VkResult upload(struct gpu *gpu, struct pipeline *pipeline,
     if (data_bytes)
         memcpy(gpu_pointer(gpu, address + data_offset), program->constant_data, data_bytes);
     pipeline->constant_descriptor = address + descriptor_offset;
-    *(struct device_record *)gpu_pointer(gpu, pipeline->constant_descriptor) =
-        buffer_descriptor(address + data_offset, data_bytes);
+    struct device_record *descriptors = gpu_pointer(gpu, pipeline->constant_descriptor);
+    descriptors[0] = buffer_descriptor(address + data_offset, data_bytes);
+    descriptors[1] = buffer_descriptor(0, config->memory_bytes);
     pipeline->program_command = (is_fragment ? occupancy_fragment_command
                                              : occupancy_program_command)(program, config, address);
     return VK_SUCCESS;
@@ -204,6 +206,11 @@ static VkResult create_compute(struct gpu *gpu, const VkComputePipelineCreateInf
     if (module->is_binary) {
         struct heddle_program *program = heddle_program_load(
             module->words, module->bytes, compilation_target(&compilation).messenger);
+        const char *mismatch = program ? why_unsuitable(program, &gpu->device->config) : NULL;
+        if (mismatch) {
+            heddle_program_destroy(program);
+            return report_error(gpu->physical, VK_ERROR_UNKNOWN, "%s", mismatch);
+        }
         return pipeline_from_program(&compilation, HEDDLE_STAGE_COMPUTE, program, NULL, out);
     }
     struct heddle_shader *shader = NULL;

@@ -22,7 +22,7 @@ struct pipeline {
     VkPipeline handle;        /* the application's, unless this is a library shader */
     const char *library_name; /* NULL unless it is */
     struct heap_range range; /* the code, then the constant data, then its descriptor */
-    uint32_t constant_descriptor;
+    uint32_t constant_descriptor; /* that of all device memory follows it */
     struct scratch_area *scratch; /* NULL if it needs none */
     struct device_record program_command, scratch_command;
 

@@ -13,7 +13,7 @@ named_configs = custom_target(output: 'named_configs.inc', input: config_files,
 
 # Layouts, formats and occupancy. Like the instruction set, they need only libc.
 device_dep = declare_dependency(sources: [device_layouts_h, device_formats_h], dependencies: isa_dep,
-  link_with: static_library('device', 'occupancy.c', device_layouts_h, dependencies: isa_dep))
+  link_with: static_library('device', 'occupancy.c', 'suitability.c', device_layouts_h, dependencies: isa_dep))
 
 if get_option('compiler_only')
   subdir_done()

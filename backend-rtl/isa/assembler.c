@@ -70,6 +70,8 @@ static bool read_binding(struct assembler *as, enum heddle_slot_kind kind)
     memcpy(slot.name, name.start, name.length);
     if (!syntax_is_buffer_name(slot.name))
         return isa_fail(as->error, "the name '%s' is reserved", slot.name);
+    if (kind == HEDDLE_SLOT_DEVICE_MEMORY)
+        return declare_slot(as, slot);
     if (scan_accept(scanner, '[')) {
         slot.array_size = 0;
         if ((scan_at_number(scanner) && !scan_unsigned(scanner, &slot.array_size)) ||

@@ -202,6 +202,9 @@ void isa_format_instruction(uint64_t word, const struct heddle_program *program,
     }
     if (info->form == ISA_FORM_TEXTURE) {
         put_texture(&line, program, &in);
+    } else if (info->form == ISA_FORM_BINDING) {
+        start_operand(&line);
+        put_slot(&line, program, in.slot);
     } else if (info->uses & ISA_USES_SLOT) {
         put_access(&line, program, &in);
     } else if (info->form == ISA_FORM_SHUFFLE) {
@@ -244,6 +247,10 @@ static void print_slot(FILE *out, const struct heddle_program *program, unsigned
         char name[ISA_INSTRUCTION_TEXT_BYTES] = "";
         struct line line = { name };
         put_slot(&line, program, index);
+        if (slot->kind == HEDDLE_SLOT_DEVICE_MEMORY) {
+            fprintf(out, ".%s %s\n", syntax_bindings[slot->kind], name);
+            return;
+        }
         if (slot->array_size != 1)
             put(&line, slot->array_size ? "[%u]" : "[]", slot->array_size);
         fprintf(out, ".%s %s, %u, %u\n", syntax_bindings[slot->kind], name, slot->set,

@@ -29,6 +29,7 @@ static const struct operand_rule rules[ISA_FORM_COUNT][4] = {
                           { UNIFORM_SOURCE },
                           { UNIFORM_SOURCE } },
     [ISA_FORM_GET] = { { SCALAR_DST } },
+    [ISA_FORM_BINDING] = { { SCALAR_DST } },
     [ISA_FORM_BRANCH] = { { S | ZERO, "the destination must be a scalar register or zero" },
                           { S | EXEC | ZERO,
                             "the first source must be a scalar register, exec or zero" },
@@ -163,6 +164,8 @@ const char *isa_check(const struct isa_instruction *in)
         return "the condition must be a lane mask, with no modifier";
     if (info->uses & ISA_USES_IMM && in->imm >= ISA_SYSTEM_COUNT)
         return "no such system value";
+    if (info->form == ISA_FORM_BINDING && in->slot >= ISA_BINDING_SLOTS)
+        return "only a binding has descriptors";
     if (info->uses & ISA_USES_TARGET && in->target >= ISA_MAX_INSTRUCTIONS)
         return "the target is too far";
     const char *complaint = check_constant(in, info);

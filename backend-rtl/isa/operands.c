@@ -204,6 +204,8 @@ bool scan_operands(struct scanner *scanner, const struct heddle_program *program
         return false;
     if (info->form == ISA_FORM_TEXTURE)
         return scan_texture(scanner, program, in);
+    if (info->form == ISA_FORM_BINDING)
+        return scan_expect(scanner, ',') && scan_slot(scanner, program, in);
     if (info->uses & ISA_USES_SLOT)
         return scan_expect(scanner, ',') && scan_slot(scanner, program, in) &&
                (info->form == ISA_FORM_SIZE

@@ -121,7 +121,8 @@ bool isa_program_validate(const struct heddle_program *program, struct isa_error
         return isa_fail(error, "%s", complaint);
     for (uint32_t i = 0; i < program->slot_count; i++) {
         const struct heddle_slot *slot = &program->slots[i];
-        if ((uint32_t)slot->kind > HEDDLE_SLOT_SAMPLER || !memchr(slot->name, 0, sizeof slot->name))
+        if ((uint32_t)slot->kind > HEDDLE_SLOT_DEVICE_MEMORY ||
+            !memchr(slot->name, 0, sizeof slot->name))
             return isa_fail(error, "slot %u is malformed", i);
     }
     for (uint32_t i = 0; i < program->instruction_count; i++) {

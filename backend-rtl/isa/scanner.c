@@ -14,7 +14,7 @@
 
 const char *const syntax_shapes[ISA_SHAPE_COUNT] = { "flat", "volume", "cube" };
 const char *const syntax_components[4] = { "red", "green", "blue", "alpha" };
-const char *const syntax_bindings[HEDDLE_SLOT_SAMPLER + 1] = {
+const char *const syntax_bindings[HEDDLE_SLOT_DEVICE_MEMORY + 1] = {
     [HEDDLE_SLOT_STORAGE_BUFFER] = "storage",
     [HEDDLE_SLOT_UNIFORM_BUFFER] = "uniform",
     [HEDDLE_SLOT_STORAGE_IMAGE] = "storage_image",
@@ -22,6 +22,7 @@ const char *const syntax_bindings[HEDDLE_SLOT_SAMPLER + 1] = {
     [HEDDLE_SLOT_SAMPLED_IMAGE] = "sampled_image",
     [HEDDLE_SLOT_UNIFORM_TEXEL_BUFFER] = "uniform_texel_buffer",
     [HEDDLE_SLOT_SAMPLER] = "sampler",
+    [HEDDLE_SLOT_DEVICE_MEMORY] = "device_memory",
 };
 
 /* Not <ctype.h>, whose answers depend on the application's locale. */

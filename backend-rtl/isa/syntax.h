@@ -16,7 +16,7 @@
 
 extern const char *const syntax_shapes[ISA_SHAPE_COUNT], *const syntax_components[4];
 /* The directive that declares each kind of binding, or NULL. */
-extern const char *const syntax_bindings[HEDDLE_SLOT_SAMPLER + 1];
+extern const char *const syntax_bindings[HEDDLE_SLOT_DEVICE_MEMORY + 1];
 
 /* A stretch of the source text. */
 struct span {

@@ -108,6 +108,7 @@ FORMS: dict[str, Form] = {
         "dst, a: the first v of a run. Image index b: as for load. Sampler index c, in the next"
         " slot: v, s, zero, or `imm` for the literal b. See [Textures](textures.md).",
     ),
+    "binding": Form("scalar", "dst: s. Only on a core without the descriptor unit."),
 }
 
 
@@ -235,4 +236,6 @@ INSTRUCTIONS: list[Instruction] = [
     _op("load_coherent", "load", "slot b a c offset", "Reads a word, and synchronizes"),
     _op("store_coherent", "store", "slot b a c offset", "Writes a word, and synchronizes"),
     Instruction("fence", "control", "", "Only synchronizes"),
+    _op("s_descriptors", "binding", "slot", "The address of the slot's descriptors"),
+    _op("s_descriptor_count", "binding", "slot", "How many descriptors the slot has"),
 ]

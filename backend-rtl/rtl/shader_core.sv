@@ -91,6 +91,7 @@ module shader_core
                       : load_result.valid    ? load_result : scalar_result;
 
   issue_stage issue_stage (
+    .bind_i,
     .clk_i, .rst_i, .dispatch_i, .launch_i(launch), .clock_i,
     .fetch_i(fetch), .fetch_first_i(fetch_first), .fetch_pc_o(fetch_pc), .decode_i(fetched),
     .decode_hit_i(hit), .decode_lanes_i(decode_lanes), .memory_full_i(memory_full),

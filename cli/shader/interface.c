@@ -227,7 +227,8 @@ static declared_list bindings_of_slots(const struct heddle_program *program, str
     declared_list bindings = { 0 };
     for (const struct heddle_slot *slot = program->slots;
          slot < program->slots + program->slot_count; slot++) {
-        if (slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS || slot->kind == HEDDLE_SLOT_CONSTANT_DATA)
+        if (slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS || slot->kind == HEDDLE_SLOT_CONSTANT_DATA ||
+            slot->kind == HEDDLE_SLOT_DEVICE_MEMORY)
             continue;
         struct heddle_binding binding = { slot->set,
                                           slot->binding,

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "backend-rtl/device/suitability.h"
+
 /* Finds the current program among the decoded ones, or else replaces the oldest. */
 static void select_ops(struct emulator *emu)
 {
@@ -245,6 +247,7 @@ const struct emu_op *emu_decode(struct emulator *emu, uint32_t pc)
     if (op->generation == emu->generation)
         return op;
     if (!isa_decode(emu_fetch(emu, pc), &op->in) ||
+        !suits_descriptor_lookup(&op->in, &emu->config) ||
         (isa_info[op->in.opcode].form == ISA_FORM_TEXTURE && !emu->config.texture) ||
         (isa_info[op->in.opcode].uses & ISA_USES_SLOT && op->in.slot == ISA_SLOT_QUADS &&
          !emu->config.graphics))

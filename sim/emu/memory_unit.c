@@ -44,6 +44,8 @@ static inline struct region region_of(const struct emulator *emu, const struct e
         return device_region(emu, start + (warp->index << log2_words << ROW_SHIFT),
                              1U << log2_words, ROW_SHIFT);
     }
+    if (!emu->config.descriptor_unit)
+        return device_region(emu, 0, UINT32_MAX, WORD_SHIFT);
     struct device_record buffer = emu_descriptor(emu, slot, index);
     return device_region(emu, buffer_descriptor_get_address(buffer),
                          buffer_descriptor_get_size_bytes(buffer) / WORD_BYTES, WORD_SHIFT);

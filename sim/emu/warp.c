@@ -107,6 +107,12 @@ static inline uint32_t run_scalar_op(const struct emulator *emu, const struct em
     case ISA_OP_S_BLEND: *dst = b ^ ((a ^ b) & scalar_source(warp, op, 2)); break;
     case ISA_OP_S_FIND_LSB: *dst = a ? __builtin_ctz(a) : 0; break;
     case ISA_OP_S_GET: *dst = system_value(emu, warp, op->in.imm); break;
+    case ISA_OP_S_DESCRIPTORS:
+        *dst = command_bind_get_address(emu->bindings[op->in.slot]) & -DEVICE_RECORD_BYTES;
+        break;
+    case ISA_OP_S_DESCRIPTOR_COUNT:
+        *dst = command_bind_get_count(emu->bindings[op->in.slot]);
+        break;
     case ISA_OP_JUMP: return op->in.target;
     case ISA_OP_CALL: *dst = next; return op->in.target;
     case ISA_OP_RETURN: return a % ISA_MAX_INSTRUCTIONS;

@@ -285,8 +285,8 @@ static void the_tests_above_cover_every_opcode(void **state)
 {
     (void)state;
     for (int opcode = 0; opcode < ISA_OP_COUNT; opcode++) {
-        if (!rig.loaded[opcode] &&
-            isa_info[opcode].form != ISA_FORM_TEXTURE) /* in test_texture.c */
+        unsigned form = isa_info[opcode].form; /* two have tests of their own, on other cores */
+        if (!rig.loaded[opcode] && form != ISA_FORM_TEXTURE && form != ISA_FORM_BINDING)
             fail_msg("no test uses %s", isa_info[opcode].name);
     }
 }

@@ -109,7 +109,7 @@ int main(int argc, char **argv)
     for (uint64_t seed = first; seed < first + count; seed++)
         failures += !run_seed(options, seed, count == 1, covered, &cycles);
     for (int opcode = 0; opcode < ISA_OP_COUNT; opcode++)
-        opcodes += covered[opcode] ||
+        opcodes += covered[opcode] || isa_info[opcode].form == ISA_FORM_BINDING ||
                    (isa_info[opcode].form == ISA_FORM_TEXTURE && !options.config.texture);
     printf("%u of %llu seeds failed; %llu cycles; %u of %d opcodes\n", failures,
            (unsigned long long)count, (unsigned long long)cycles, opcodes, ISA_OP_COUNT);

@@ -17,6 +17,7 @@ enum heddle_slot_kind {
     HEDDLE_SLOT_SAMPLED_IMAGE, /* also an input attachment that is read as a texture */
     HEDDLE_SLOT_UNIFORM_TEXEL_BUFFER,
     HEDDLE_SLOT_SAMPLER,
+    HEDDLE_SLOT_DEVICE_MEMORY, /* one descriptor, for all of it: an offset is an address */
 };
 
 /* Instructions name a binding by its position in heddle_program.slots, so the code does not depend

@@ -11,6 +11,7 @@ module issue_stage
   input  logic          clk_i, rst_i,
   // verilator lint_off UNUSEDSIGNAL
   input  dispatch_t     dispatch_i,
+  input  bind_t         bind_i,
   // verilator lint_on UNUSEDSIGNAL
   input  launch_t       launch_i,
   input  word_t         clock_i,
@@ -163,6 +164,16 @@ module issue_stage
     endcase
   endfunction
 
+  word_t binding;
+
+  if (DESCRIPTOR_UNIT == 0) begin : g_bindings
+    binding_registers binding_registers (
+      .clk_i, .bind_i, .slot_i(field_slot(decode_i.word)),
+      .opcode_i(opcode_e'(field_opcode(operands_q.word))), .value_o(binding));
+  end else begin : g_no_bindings
+    assign binding = '0;
+  end
+
   assign identity  = identity_read[0];
   assign form      = form_of(opcode_e'(field_opcode(operands_q.word)));
   assign wide      = field_wide(operands_q.word) && !b_literal;
@@ -173,6 +184,7 @@ module issue_stage
     issued_o.a = operand(field_a(operands_q.word), scalars[0]);
     issued_o.c = wide ? '0 : operand(field_c(operands_q.word), scalars[2]);
     if (form == FORM_GET) issued_o.b = system_value(system_value_e'(field_imm(operands_q.word)));
+    else if (DESCRIPTOR_UNIT == 0 && form == FORM_BINDING) issued_o.b = binding;
     else if (wide) issued_o.b = field_imm_wide(operands_q.word);
     else if (b_literal) issued_o.b = 32'(field_b(operands_q.word));
     else issued_o.b = operand(field_b(operands_q.word), scalars[1]);

@@ -160,8 +160,9 @@ module address_stage
   assign offset_read_o = again           ? {read_q.offset_register, read_beat_q}
                        : next_part.valid ? {next_register, beat_t'(next_part.part)}
                                          : {head.offset_register, head_beat_q};
-  assign index_read_o  = again ? {read_q.index_register, read_beat_q}
-                               : {head.index_register, head_beat_q};
+  assign index_read_o  = DESCRIPTOR_UNIT == 0 ? '0
+                       : again                ? {read_q.index_register, read_beat_q}
+                                              : {head.index_register, head_beat_q};
   assign texture_o     = read_q.texture;
   assign image_o       = '{read_q.resource.slot, read_q.resource.index};
 
@@ -189,6 +190,8 @@ module address_stage
     read_done_o   <= '{valid: !rst_i && read_moves && read_ends_q, warp: read_q.access.warp};
     read_ticket_o <= read_q.ticket;
     if (rst_i) head_beat_q <= '0;
+    if (DESCRIPTOR_UNIT == 0)
+      {read_q.resource.slot, read_q.resource.index, read_q.lane_indices} <= '0;
   end
 
   // Sum

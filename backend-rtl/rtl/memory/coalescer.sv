@@ -62,7 +62,7 @@ module coalescer
     match_t match = '0;
     for (int lane = 0; lane < LANES; lane++)
       match.same_line[lane] = places[lane].line == leader.place.line &&
-                              indices[lane] == leader.index;
+                              ((indices[lane] ^ leader.index) & INDEX_MASK) == '0;
     if (by_word)
       for (int lane = 0; lane < LANES; lane++)
         match.same_bank[lane] = places[lane].bank == leader.place.bank;
@@ -103,7 +103,7 @@ module coalescer
       step_o.ends_beat        <= finished;
       step_o.ends_instruction <= finished && beat_q.ends_instruction;
       resource_o              <= resource_q;
-      resource_o.index        <= resource_q.index | leader_q.index;
+      resource_o.index        <= (resource_q.index | leader_q.index) & INDEX_MASK;
       leader_place_o          <= leader_q.place;
       leader_lane_o           <= leader_lane_q;
       for (int lane = 0; lane < LANES; lane++)

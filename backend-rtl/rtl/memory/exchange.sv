@@ -122,13 +122,13 @@ module exchange
     if (write_o.beat[0] == phase_i) write_due_q <= 1'b0;
     if (result_q[2].valid) begin
       automatic bank_set_t changes = result_q[2].scatters ? '1 : bank_set_t'(result_q[2].served);
-      automatic logic direct = result_q[2].is_special || result_q[2].is_given;
+      automatic logic given = DESCRIPTOR_UNIT != 0 && result_q[2].is_given;
+      automatic logic direct = result_q[2].is_special || given;
 
       for (int i = 0; i < BANKS; i++)
         if (changes[i])
-          crossed_o[i] <= !direct              ? inputs_q[routes_q[2][i]]
-                        : result_q[2].is_given ? given_q[i%PART_LANES]
-                                               : special_results[i%SPECIAL_UNITS];
+          crossed_o[i] <= !direct ? inputs_q[routes_q[2][i]]
+                        : given   ? given_q[i%PART_LANES] : special_results[i%SPECIAL_UNITS];
       gathered_q  <= (result_q[2].starts_beat ? '0 : gathered_q) | result_q[2].served;
       write_due_q <= result_q[2].to_vector && result_q[2].ends_beat;
       write_o     <= {vector_register_t'(result_q[2].number), result_q[2].beat};

@@ -25,6 +25,9 @@ package memory_pkg;
     shared_row_t       shared_base;
   } resource_t;
 
+  // Without the descriptor unit, masking with this removes the logic that handles indices.
+  localparam descriptor_index_t INDEX_MASK = DESCRIPTOR_UNIT != 0 ? '1 : '0;
+
   // Where in memory, or for a shuffle in the warp, a lane's word lies.
   typedef struct packed {
     line_t line;

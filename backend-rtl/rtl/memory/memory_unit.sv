@@ -112,21 +112,36 @@ module memory_unit
     .step_o(routed), .routes_o(routes), .banks_o(used_banks), .rows_o(shared_rows),
     .shared_base_o(shared_base));
 
-  descriptor_unit descriptor_unit (
-    .clk_i, .rst_i, .quad_write_i, .invalidate_i(invalidate_descriptors_i),
-    .scratch_i(dispatch_i.scratch), .scratch_log2_words_i(dispatch_i.scratch_log2_words),
-    .stall_i(stall), .stall_o(descriptor_stall), .valid_i(step_valid && step.served != '0),
-    .space_i(step.access.space), .warp_i(step.access.warp), .beat_i(step.beat),
-    .word_i(step.access.kind == SIZE ? leader_place.bank[1:0] : 2'd1),
-    .slot_i(resource.slot), .index_i(resource.index), .place_i(leader_place), .line_o(line),
-    .inside_o(inside_banks), .size_o(size), .fetch_o(fetches[0]), .fetch_name_o(fetch_names[0]),
-    .fetched_i(fetched[0]), .fetched_null_i(fetched_null), .answer_data_i,
-    .looked_up_o(descriptor_lookup_o));
+  if (DESCRIPTOR_UNIT != 0) begin : g_descriptors
+    descriptor_unit descriptor_unit (
+      .clk_i, .rst_i, .quad_write_i, .invalidate_i(invalidate_descriptors_i),
+      .scratch_i(dispatch_i.scratch), .scratch_log2_words_i(dispatch_i.scratch_log2_words),
+      .stall_i(stall), .stall_o(descriptor_stall), .valid_i(step_valid && step.served != '0),
+      .space_i(step.access.space), .warp_i(step.access.warp), .beat_i(step.beat),
+      .word_i(step.access.kind == SIZE ? leader_place.bank[1:0] : 2'd1),
+      .slot_i(resource.slot), .index_i(resource.index), .place_i(leader_place), .line_o(line),
+      .inside_o(inside_banks), .size_o(size), .fetch_o(fetches[0]),
+      .fetch_name_o(fetch_names[0]), .fetched_i(fetched[0]), .fetched_null_i(fetched_null),
+      .answer_data_i, .looked_up_o(descriptor_lookup_o));
 
-  descriptor_fetcher descriptor_fetcher (
-    .clk_i, .rst_i, .bind_i, .request_i(fetches), .names_i(fetch_names), .done_o(fetched),
-    .null_o(fetched_null), .read_o(descriptor_read_o), .read_grant_i(descriptor_grant_i),
-    .answer_i(descriptor_answer_i));
+    descriptor_fetcher descriptor_fetcher (
+      .clk_i, .rst_i, .bind_i, .request_i(fetches), .names_i(fetch_names), .done_o(fetched),
+      .null_o(fetched_null), .read_o(descriptor_read_o), .read_grant_i(descriptor_grant_i),
+      .answer_i(descriptor_answer_i));
+  end else begin : g_addresses
+    line_locator line_locator (
+      .clk_i, .scratch_i(dispatch_i.scratch), .scratch_log2_words_i(dispatch_i.scratch_log2_words),
+      .stall_i(stall), .space_i(step.access.space), .warp_i(step.access.warp), .beat_i(step.beat),
+      .place_i(leader_place), .line_o(line), .inside_o(inside_banks));
+
+    assign {descriptor_stall, descriptor_lookup_o, descriptor_read_o, size} = '0;
+    assign {fetches[0], fetch_names[0], fetched, fetched_null}              = '0;
+
+    logic unused;
+    assign unused = ^{bind_i, quad_write_i, invalidate_descriptors_i, descriptor_grant_i,
+                      descriptor_answer_i, resource, fetches, fetch_names[0], fetch_names[1],
+                      fetched_null};
+  end
 
   logic         cached, hit, invalidating, miss_room, written, writes_pending, fill_valid, fill;
   logic [1:0]   looking_up_q;
@@ -160,7 +175,8 @@ module memory_unit
     if (looking_up_q[0]) lookup_q <= reading_q;
     if (routed_valid)
       reading_q <= '{
-        value: routed.access.kind == SIZE ? size : 32'(line), routes: routes, banks: banks,
+        value: DESCRIPTOR_UNIT != 0 && routed.access.kind == SIZE ? size : 32'(line),
+        routes: routes, banks: banks,
         rows: shared_rows, base_row: row_t'(shared_base), on_chip: routed.access.space == SHARED,
         miss: 1'b0, step: routed};
     out_of_bounds_o <= routed_valid && routed.access.space == BUFFER &&

@@ -3,6 +3,7 @@
 // Contract: the new pc is written a cycle after issued_i, the register and the mask a cycle later.
 // Both are in time for the warp's next instruction.
 module scalar_unit
+  import heddle_config_pkg::*;
   import heddle_isa_pkg::*;
   import heddle_pkg::*;
 (
@@ -51,6 +52,7 @@ module scalar_unit
     result = '0;
     case (opcode)
       OP_S_MOV, OP_S_GET:   result = b;
+      OP_S_DESCRIPTORS, OP_S_DESCRIPTOR_COUNT: if (DESCRIPTOR_UNIT == 0) result = b;
       OP_S_IADD, OP_S_ISUB: result = a + (b ^ {32{subtract}}) + 32'(subtract);
       OP_S_AND:             result = a & b;
       OP_S_OR:              result = a | b;
