@@ -28,7 +28,7 @@ heddle_icd = custom_target(output: 'heddle_icd.json', input: 'runtime/heddle_icd
   command: ['cp', '@INPUT@', '@OUTPUT@'], depends: heddle_driver,
   install: true, install_dir: driver_folder)
 subdir('cli')
-heddle = executable('heddle', 'cli/main.c', dependencies: cli_dep, link_depends: frame_meter,
+heddle = executable('heddle', 'cli/main.c', dependencies: cli_dep, link_depends: [frame_meter, recorder],
   install: true)
 subdir('examples')
 subdir('tests')

@@ -4,7 +4,11 @@ feature_structs = custom_target(output: 'feature_structs.inc',
 pixel_formats = custom_target(output: 'pixel_formats.inc',
   input: ['data/generate_formats.py', vk_xml], command: [python, '-B', '@INPUT@', '@OUTPUT@'])
 
+page_style = custom_target(output: 'page_style.inc',
+  input: ['html/embed_style.py', 'html/style.css'], command: [python, '-B', '@INPUT@', '@OUTPUT@'])
+
 subdir('bench')
+subdir('recording')
 
 bench_directory = meson.project_source_root() / 'tests/bench'
 install_subdir(bench_directory, install_dir: get_option('datadir') / 'heddle')
@@ -17,7 +21,7 @@ cli_needs = declare_dependency(include_directories: root_inc,
                  dependency('SPIRV-Tools'), cc.find_library('stdc++')])
 
 cli_dep = declare_dependency(dependencies: cli_needs,
-  link_with: static_library('cli', feature_structs, pixel_formats,
+  link_with: static_library('cli', feature_structs, pixel_formats, page_style,
     'amber/buffers.c', 'amber/commands.c', 'amber/lexer.c', 'amber/pipelines.c', 'amber/script.c',
     'amber/attachments.c', 'amber/draws.c', 'amber/graphics.c', 'amber/images.c',
     'amber/shaders.c', 'amber/types.c',
@@ -33,6 +37,8 @@ cli_dep = declare_dependency(dependencies: cli_needs,
     'job/bare.c', 'job/bare_images.c', 'job/names.c', 'job/scene.c', 'job/supplied.c',
     'job/bindings.c', 'job/image.c', 'job/job.c', 'job/pixels.c',
     'job/source.c', 'job/verify.c',
+    'html/chart.c', 'html/page.c',
+    'recording/command.c', 'recording/names.c', 'recording/read.c', 'recording/record_file.c',
     'shader/glslang.c', 'shader/includes.c', 'shader/interface.c', 'shader/shader.c',
     'shader/inputs.c', 'shader/shadertoy.c', 'shader/spirv.c', 'shader/webgl.c',
     'support/failure.c', 'support/file.c', 'support/memory.c', 'support/report.c', 'support/tool.c',

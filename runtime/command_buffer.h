@@ -35,6 +35,7 @@ struct command_buffer {
     struct bound_state compute;
     struct drawing drawing;
     struct device_state sent;
+    struct profile_marks marks;
 };
 DEFINE_HANDLE(command_buffer, VkCommandBuffer, COMMAND_BUFFER)
 

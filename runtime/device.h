@@ -5,6 +5,7 @@
 #include "compiler/library/library.h"
 #include "runtime/heap.h"
 #include "runtime/instance.h"
+#include "runtime/profile.h"
 #include "runtime/screen.h"
 
 /* Dispatches run one at a time, so all pipelines with one size of scratch memory share an area. */
@@ -20,6 +21,7 @@ struct gpu {
     struct device *device; /* only the queue's thread calls it */
     struct queue *queue;
     struct screen screen; /* if the device has one */
+    struct profile profile;
 
     pthread_mutex_t heap_mutex;
     struct heap heap;

@@ -157,12 +157,14 @@ void heddle_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t ba
         return;
     }
     bool has_base = base_x || base_y || base_z;
+    profile_begin_dispatch(commands, (uint32_t[]){ x, y, z });
     record_state(commands, &commands->compute);
     if (has_base)
         record(commands, command_group_base(base_x, base_y, base_z));
     record(commands, command_dispatch(x, y, z));
     if (has_base)
         record(commands, command_group_base(0, 0, 0));
+    profile_end_work(commands);
 }
 
 void heddle_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
@@ -173,6 +175,8 @@ void heddle_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t
 void heddle_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
 {
     struct command_buffer *commands = command_buffer_from(handle);
+    profile_begin_dispatch(commands, NULL);
     record_state(commands, &commands->compute);
     record(commands, command_dispatch_indirect(buffer_from(buffer)->address + offset));
+    profile_end_work(commands);
 }

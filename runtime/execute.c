@@ -155,13 +155,20 @@ bool execute_job(struct queue *queue, const struct job *job)
 
     add(&run, command_invalidate());
     add(&run, command_counters(offsetof(struct queue_area, counters_before)));
-    for (uint32_t i = 0; i < job->count; i++)
+    for (uint32_t i = 0; i < job->count; i++) {
         add_command_buffer(&run, job->commands[i]);
+        if (!profile_has_readings(job->commands[i]))
+            continue;
+        run_batch(&run);
+        if (!run.stopped)
+            profile_take_readings(queue->gpu, job->commands[i]);
+    }
     add(&run, command_counters(offsetof(struct queue_area, counters_after)));
     run_batch(&run);
     if (run.stopped)
         return false;
 
+    profile_end_job(queue->gpu, job, run.area->counters_before, run.area->counters_after);
     pthread_mutex_lock(&queue->mutex);
     for (int i = 0; i < COUNTER_COUNT; i++) {
         uint64_t change = run.area->counters_after[i] - run.area->counters_before[i];

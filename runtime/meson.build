@@ -10,7 +10,8 @@ runtime_tables = custom_target(output: ['generated_tables.h', 'generated_tables.
 
 # Not where the loader looks by itself: a simulator must not become the desktop's GPU.
 driver_folder = 'lib/heddle'
-install_headers('include/heddle/vulkan_heddle.h', 'include/heddle/place.h', subdir: 'heddle')
+install_headers('include/heddle/vulkan_heddle.h', 'include/heddle/place.h',
+  'include/heddle/profile.h', '../backend-rtl/include/heddle/costs.h', subdir: 'heddle')
 
 version = meson.project_version().split('.')
 heddle_driver = shared_library('vulkan_heddle', runtime_tables,
@@ -24,6 +25,7 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   'queue.c', 'sampler.c', 'semaphore.c', 'set_layout.c', 'shader_module.c', 'transfer.c',
   'batch_memory.c', 'draw.c', 'draw_routines.c', 'graphics_pipeline.c', 'graphics_state.c',
   'render_pass.c', 'rendering.c', 'segment.c', 'tile_layout.c', 'transform_feedback.c',
+  'profile.c', 'profile_work.c',
   'screen.c', 'surface.c', 'swapchain.c',
   c_args: ['-Wno-unused-parameter', '-DDRIVER_VERSION=VK_MAKE_VERSION(@0@)'.format(','.join(version))],
   # Only the loader's entry points are exported: an application may link its own compiler.

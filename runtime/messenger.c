@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "runtime/instance.h"
+#include "runtime/device.h"
 
 struct messenger {
     struct object base;
@@ -106,11 +106,14 @@ VkResult report_error(const struct physical_device *physical, VkResult result, c
     return result;
 }
 
-/* Names and labels are for layers and debuggers: no report of the driver's quotes them. */
+/* A profile quotes the names of pipelines, and the labels of commands (see profile_work.c). The
+ * rest are for layers and debuggers. */
 
 VkResult heddle_SetDebugUtilsObjectNameEXT(VkDevice device,
                                            const VkDebugUtilsObjectNameInfoEXT *info)
 {
+    if (info->objectType == VK_OBJECT_TYPE_PIPELINE)
+        profile_name(gpu_from(device), info->objectHandle, info->pObjectName);
     return VK_SUCCESS;
 }
 
@@ -128,14 +131,6 @@ void heddle_QueueEndDebugUtilsLabelEXT(VkQueue queue)
 }
 
 void heddle_QueueInsertDebugUtilsLabelEXT(VkQueue queue, const VkDebugUtilsLabelEXT *label)
-{
-}
-
-void heddle_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer commands, const VkDebugUtilsLabelEXT *label)
-{
-}
-
-void heddle_CmdEndDebugUtilsLabelEXT(VkCommandBuffer commands)
 {
 }
 

@@ -53,6 +53,8 @@ static VkResult create_shader(struct compilation *compilation, struct heddle_sha
     info.debug = target.debug;
     info.messenger = target.messenger;
     *out = heddle_shader_create(&info);
+    if (*out && !compilation->library_name)
+        profile_module(compilation->gpu, *out, info.words, info.size);
     return *out ? VK_SUCCESS : compilation_failure(compilation);
 }
 
@@ -153,6 +155,8 @@ static VkResult fill_in(const struct compilation *compilation, struct heddle_pro
         result = capture_texts(pipeline, program, shader);
     if (result == VK_SUCCESS)
         result = places_add(compilation->gpu, pipeline);
+    if (result == VK_SUCCESS)
+        profile_program(compilation->gpu, pipeline, shader);
     if (result == VK_SUCCESS && compilation->gpu->physical->options.lint)
         result = lint_watch(compilation->gpu, pipeline, program);
     return result;
@@ -261,6 +265,7 @@ void pipeline_destroy(struct gpu *gpu, struct pipeline *pipeline)
 void heddle_DestroyPipeline(VkDevice device, VkPipeline pipeline,
                             const VkAllocationCallbacks *allocator)
 {
+    profile_name(gpu_from(device), (uint64_t)pipeline, NULL);
     if (is_graphics_pipeline(pipeline))
         graphics_pipeline_destroy(gpu_from(device), graphics_pipeline_from(pipeline));
     else

@@ -36,7 +36,9 @@ static void end_segment(struct command_buffer *commands, bool ends_subpass)
                                    drawing->states.items,
                                    drawing->draws.count,
                                    drawing->states.count };
+        profile_begin_draws(commands);
         rendering->undefined &= ~record_segment(commands, &segment);
+        profile_end_work(commands);
     }
     const struct query *queries = drawing->ended_queries.items;
     for (size_t i = 0; i < drawing->ended_queries.count; i++)
@@ -162,6 +164,9 @@ static void add_draw(struct command_buffer *commands, struct batch_draw draw,
                      const struct draw_state *state)
 {
     struct drawing *drawing = &commands->drawing;
+    if (profile_parts_draws(commands->gpu))
+        finish_draws(commands);
+    profile_draw(commands, &draw, state->pipeline);
     struct draw_state counted;
     memcpy(&counted, state, sizeof counted);
     counted.occlusion_query = drawing->occlusion_query;

@@ -37,6 +37,14 @@ module heddle_sim
   output logic [17:0]  trace_issue_pc_o[CORES],
   output logic [31:0]  trace_issue_exec_o[CORES],
 
+  // For sim/profile/blame.c: the events that the counters take, the scheduler's sets of warps, and
+  // the progress of memory instructions.
+  output logic [31:0]  profile_events_o[CORES], profile_live_o[CORES], profile_at_barrier_o[CORES],
+  output logic [31:0]  profile_missed_o[CORES], profile_blocked_o[CORES], profile_parked_o[CORES],
+  output logic [31:0]  profile_memory_clear_o[CORES], profile_vector_ready_o[CORES],
+  output logic [31:0]  profile_decoded_o[CORES],
+  output logic [6:0]   profile_memory_o[CORES],
+
   // A beat of a vector result, from the lanes (alu) or the memory unit (load).
   output logic         trace_alu_o[CORES], trace_load_o[CORES], trace_load_sampled_o[CORES],
   output logic [9:0]   trace_alu_register_o[CORES], trace_load_register_o[CORES],
@@ -89,6 +97,23 @@ module heddle_sim
     assign trace_issue_warp_o[c] = 5'(`CORE.issued.warp);
     assign trace_issue_pc_o[c]   = `CORE.issued.pc;
     assign trace_issue_exec_o[c] = `CORE.issued.exec;
+
+    assign profile_events_o[c]       = core.dispatching ? 32'(core.events[c]) : '0;
+    assign profile_live_o[c]         = 32'(`CORE.live_o);
+    assign profile_at_barrier_o[c]   = 32'(`CORE.at_barrier);
+    assign profile_missed_o[c]       = 32'(`CORE.warp_scheduler.missed_q);
+    assign profile_blocked_o[c]      = 32'(`CORE.warp_scheduler.queue_blocked_q);
+    assign profile_parked_o[c]       = 32'(`CORE.parked);
+    assign profile_memory_clear_o[c] = 32'(`CORE.warp_scheduler.memory_clear);
+    assign profile_vector_ready_o[c] = 32'(`CORE.warp_scheduler.vector_ready_q);
+    assign profile_decoded_o[c]      = 32'(`CORE.warp_scheduler.decoded_q);
+    assign profile_memory_o[c]       = {
+      `CORE.stepped && `CORE.memory_unit.head.step.ends_instruction && !`CORE.memory_unit.repeats,
+      `CORE.memory_unit.head.step.access.kind == SAMPLE, `CORE.memory_unit.step_sequencer.valid_q,
+      `CORE.memory_unit.placed.step.access.kind == SAMPLE,
+      `CORE.memory_unit.looking_up_q[1] && `CORE.memory_unit.placed.step.ends_instruction,
+      `CORE.memory_unit.looking_up_q[1],
+      `CORE.memory_unit.routed_valid && `CORE.memory_unit.routed.ends_instruction};
 
     assign trace_alu_o[c] = `CORE.vector_unit.stage_q[WRITE_STAGE].valid &&
                             `CORE.vector_unit.stage_q[WRITE_STAGE].to_vector;

@@ -121,6 +121,7 @@ static void close_device(struct device *device)
 {
     struct host_device *host = (struct host_device *)device;
     host->engine->close(host);
+    profiler_destroy(host->profiler);
     memory_destroy(&host->memory);
     free(host);
 }

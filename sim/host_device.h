@@ -3,6 +3,7 @@
 #define HEDDLE_SIM_HOST_DEVICE_H
 
 #include "sim/memory.h"
+#include "sim/profile/profiler.h"
 #include "sim/sim.h"
 
 /* The first member of each kind's own struct. */
@@ -12,6 +13,7 @@ struct host_device {
     struct memory memory;
     uint64_t progress;
     enum device_status status;
+    struct profiler *profiler; /* NULL unless a profile was started */
 };
 
 /* Functions that fail set device.error. */

@@ -6,7 +6,9 @@ emulator_lib = static_library('emulator', 'emu/emulator.c', 'emu/memory_unit.c',
 sim_dep = declare_dependency(dependencies: config_dep,
   link_with: static_library('sim', 'host_device.c', 'memory.c', 'tools.c', 'emu/emu_device.c',
     'model/build.c', 'model/bus.c', 'model/load.c', 'model/rtl_device.c', 'check/checker.c',
-    'check/fragments.c', 'check/races.c', 'check/results.c', 'check/written_words.c', link_with: emulator_lib,
+    'check/fragments.c', 'check/races.c', 'check/results.c', 'check/written_words.c',
+    'profile/blame.c', 'profile/costs.c', 'profile/emulated.c', 'profile/timeline.c',
+    link_with: emulator_lib,
     dependencies: [config_dep, dependency('libxxhash'), libm]))
 
 install_data('heddle_sim.sv', install_dir: rtl_data_folder / 'sim')

@@ -3,12 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <vulkan/vk_layer.h>
 #include <xcb/xcb.h>
 
+#include <vulkan/vulkan_core.h>
 #include <vulkan/vulkan_xcb.h>
 
 #include "cli/bench/frame_meter.h"
+#include "cli/support/layer.h"
 
 static struct {
     PFN_vkGetInstanceProcAddr next_instance_function;
@@ -29,22 +30,10 @@ static struct {
 #define INSTANCE_FUNCTION(name) ((PFN_##name)meter.next_instance_function(meter.instance, #name))
 #define DEVICE_FUNCTION(name) ((PFN_##name)meter.next_device_function(meter.device, #name))
 
-/* The loader's link to the next layer. Its instance and device forms start alike. */
-static void *find_link(const void *chain, VkStructureType type)
-{
-    const VkLayerInstanceCreateInfo *link = chain;
-    while (link->sType != type || link->function != VK_LAYER_LINK_INFO)
-        link = link->pNext;
-    return (void *)link;
-}
-
 static VkResult create_instance(const VkInstanceCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkInstance *instance)
 {
-    VkLayerInstanceCreateInfo *link =
-        find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    meter.next_instance_function = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    meter.next_instance_function = next_instance_layer(info);
     VkResult result = INSTANCE_FUNCTION(vkCreateInstance)(info, allocator, instance);
     if (result != VK_SUCCESS)
         return result;
@@ -57,10 +46,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
 static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *device)
 {
-    VkLayerDeviceCreateInfo *link =
-        find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    meter.next_device_function = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    meter.next_device_function = next_device_layer(info);
     VkResult result = meter.create_device(physical, info, allocator, device);
     if (result != VK_SUCCESS)
         return result;
@@ -147,10 +133,7 @@ static PFN_vkVoidFunction find_device_function(VkDevice device, const char *name
 
 static PFN_vkVoidFunction own_function(const char *name)
 {
-    static const struct {
-        const char *name;
-        PFN_vkVoidFunction function;
-    } functions[] = {
+    static const struct layer_function functions[] = {
         { "vkGetInstanceProcAddr", (PFN_vkVoidFunction)find_instance_function },
         { "vkGetDeviceProcAddr", (PFN_vkVoidFunction)find_device_function },
         { "vkCreateInstance", (PFN_vkVoidFunction)create_instance },
@@ -158,18 +141,13 @@ static PFN_vkVoidFunction own_function(const char *name)
         { "vkCreateXcbSurfaceKHR", (PFN_vkVoidFunction)create_surface },
         { "vkQueuePresentKHR", (PFN_vkVoidFunction)present },
         { "vkDestroySwapchainKHR", (PFN_vkVoidFunction)destroy_swapchain },
+        { 0 },
     };
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
-        if (!strcmp(name, functions[i].name))
-            return functions[i].function;
-    return NULL;
+    return layer_function(functions, name);
 }
 
 __attribute__((visibility("default"))) VkResult
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *interface)
 {
-    interface->loaderLayerInterfaceVersion = 2;
-    interface->pfnGetInstanceProcAddr = find_instance_function;
-    interface->pfnGetDeviceProcAddr = find_device_function;
-    return VK_SUCCESS;
+    return offer_layer(interface, find_instance_function, find_device_function);
 }

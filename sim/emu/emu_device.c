@@ -32,6 +32,8 @@ static enum device_status run_command(struct emu_device *device)
 {
     uint32_t address = device->emu->next_command;
     struct device_record command = emu_fetch_command(device->emu);
+    if (device->host.profiler && !profiler_command(device->host.profiler, command))
+        return DEVICE_LOST;
 
     switch (emu_run_command(device->emu, command)) {
     case EMU_END: return DEVICE_DONE;
@@ -93,7 +95,8 @@ static enum device_status advance(struct host_device *host)
     uint64_t before = emu_instruction_count(emu);
     for (uint32_t ready = emu->live_warps & ~emu->barrier_warps; ready; ready &= ready - 1) {
         struct emu_warp *warp = &emu->warps[__builtin_ctz(ready)];
-        if (!emu_run_warp(emu, warp, TURN_INSTRUCTIONS)) {
+        if (!(host->profiler ? profiler_run_warp(host->profiler, emu, warp, TURN_INSTRUCTIONS)
+                             : emu_run_warp(emu, warp, TURN_INSTRUCTIONS))) {
             device_fail(&host->device, "warp %u met the illegal instruction 0x%016llx at pc %u",
                         warp->index, (unsigned long long)emu_fetch(emu, warp->pc), warp->pc);
             return DEVICE_LOST;

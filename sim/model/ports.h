@@ -18,6 +18,10 @@
     X(uint8_t, trace_launch_subgroup_o) X(uint64_t, trace_launch_group_o) \
     X(uint8_t, trace_issue_o) X(uint8_t, trace_issue_warp_o) X(uint32_t, trace_issue_pc_o) \
     X(uint32_t, trace_issue_exec_o) \
+    X(uint32_t, profile_events_o) X(uint32_t, profile_live_o) X(uint32_t, profile_at_barrier_o) \
+    X(uint32_t, profile_missed_o) X(uint32_t, profile_blocked_o) X(uint32_t, profile_parked_o) \
+    X(uint32_t, profile_memory_clear_o) X(uint32_t, profile_vector_ready_o) \
+    X(uint32_t, profile_decoded_o) X(uint8_t, profile_memory_o) \
     X(uint8_t, trace_alu_o) X(uint16_t, trace_alu_register_o) X(uint8_t, trace_alu_beat_o) \
     X(uint16_t, trace_alu_mask_o) X(uint32_t, trace_alu_data_o) \
     X(uint8_t, trace_load_o) X(uint16_t, trace_load_register_o) X(uint8_t, trace_load_beat_o) \

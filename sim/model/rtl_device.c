@@ -81,6 +81,8 @@ static enum device_status advance(struct host_device *host)
         bus_cycle(&device->bus, ports, host->progress);
         if (device->checker && !checker_cycle(device->checker, ports))
             return DEVICE_LOST;
+        if (host->profiler && !profiler_cycle(host->profiler, ports, host->progress))
+            return DEVICE_LOST;
         const char *failure = device->interface->tick(device->model);
         if (failure) {
             device_fail(&host->device, "the RTL stopped in cycle %llu: %s",
