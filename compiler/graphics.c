@@ -54,13 +54,14 @@ static struct ir_shader *copy_to_lower(struct job *job)
 static void compile_stage(struct job *job, struct stage_request *request)
 {
     struct pass_options options = job_pass_options(job, &job->pipeline->debug);
-    options.target = &codegen_target;
+    struct ir_target target = codegen_target;
+    target.subgroup_size = heddle_subgroup_size(job->pipeline->config);
+    options.target = &target;
     options.optimize &= !job->compiled || job->compiled->optimized;
     options.user = request;
     struct ir_shader *shader = copy_to_lower(job);
     compiler_lower_stage(shader, &options, &job->scratch);
-    job->program =
-        codegen_compile(shader, &job->scratch, job->pipeline->config, options.validate_each);
+    job_generate_code(job, shader);
 }
 
 static void link_and_compile(void *context)

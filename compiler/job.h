@@ -10,6 +10,7 @@ struct heddle_shader {
     struct ir_shader *ir; /* NULL if it is only reflection */
     bool for_heddle;      /* lowered for the core, rather than left as it is for another target */
     bool optimized;
+    struct heddle_tuning tuning;
 };
 
 /* What one call works on, under its diag_guard. */
@@ -34,5 +35,7 @@ bool job_guard(struct job *job, const struct heddle_messenger *messenger, void (
 /* Checks `compiled` against `pipeline`. */
 void job_check_pipeline(struct job *job);
 struct pass_options job_pass_options(struct job *job, const struct heddle_debug_options *debug);
+/* Makes `program` of lowered IR. */
+void job_generate_code(struct job *job, const struct ir_shader *shader);
 /* Compiles a vertex or fragment shader alone, under a plain state. */
 void job_compile_lone_stage(struct job *job);

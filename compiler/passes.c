@@ -1,6 +1,7 @@
 #include "compiler/passes.h"
 
 #include "compiler/stages/lowering.h"
+#include "heddle/passes.h"
 #include "ir/pass.h"
 #include "ir/text.h"
 
@@ -45,10 +46,13 @@ static bool run(const struct pipeline *p, const char *name, bool (*pass)(const s
 }
 
 #define RUN(name) run(p, #name, ir_##name)
+#define WANTS(name)                                                                                \
+    (p->options->optimize && heddle_runs_pass(&p->options->tuning, HEDDLE_PASS_##name))
+#define MAY_RUN(name) (WANTS(name) && RUN(name))
 
 static void clean_up(const struct pipeline *p)
 {
-    if (p->options->optimize)
+    if (WANTS(simplify))
         RUN(simplify);
     else
         RUN(remove_dead_branches);
@@ -59,8 +63,8 @@ static void clean_up(const struct pipeline *p)
 static void unroll(const struct pipeline *p)
 {
     for (int round = 0; p->options->optimize && round < MAX_UNROLL_ROUNDS; round++) {
-        bool progress = RUN(convert_ifs);
-        progress |= RUN(unroll_loops);
+        bool progress = MAY_RUN(convert_ifs);
+        progress |= MAY_RUN(unroll_loops);
         progress |= RUN(variables_to_ssa);
         if (!progress)
             break;
@@ -74,10 +78,10 @@ static void finish(const struct pipeline *p)
     bool optimize = p->options->optimize;
     bool lowered = RUN(find_constant_tables);
     if (optimize) {
-        lowered |= RUN(hoist_invariants);
-        lowered |= RUN(unroll_partially);
-        lowered |= RUN(divide_by_constants);
-        lowered |= RUN(combine_atomics);
+        lowered |= MAY_RUN(hoist_invariants);
+        lowered |= MAY_RUN(unroll_partially);
+        lowered |= MAY_RUN(divide_by_constants);
+        lowered |= MAY_RUN(combine_atomics);
     }
     lowered |= RUN(lower_for_target);
     lowered |= RUN(variables_to_ssa);
@@ -86,13 +90,13 @@ static void finish(const struct pipeline *p)
         clean_up(p);
 
     if (optimize) {
-        if (RUN(split_addresses))
+        if (MAY_RUN(split_addresses))
             clean_up(p);
-        if (RUN(hoist_invariants))
+        if (MAY_RUN(hoist_invariants))
             clean_up(p);
-        if (RUN(reduce_strength))
+        if (MAY_RUN(reduce_strength))
             clean_up(p);
-        if (RUN(merge_loads))
+        if (MAY_RUN(merge_loads))
             RUN(propagate_copies);
     }
     RUN(mark_divergence);
@@ -101,8 +105,12 @@ static void finish(const struct pipeline *p)
 static struct pipeline new_pipeline(struct ir_shader *shader, const struct pass_options *options,
                                     struct arena *scratch)
 {
+    const struct heddle_tuning *tuning = &options->tuning;
+    struct ir_unroll_limits limits = { tuning->unroll_trips, tuning->unroll_size,
+                                       tuning->unroll_factor };
+    shader->subgroup_size = options->target->subgroup_size;
     return (struct pipeline){
-        { shader, scratch, options->target, options->may_remove, options->user }, options
+        { shader, scratch, options->target, options->may_remove, options->user, limits }, options
     };
 }
 

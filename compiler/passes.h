@@ -2,11 +2,13 @@
  * receives. ir/ir.h describes both. */
 #pragma once
 
+#include "heddle/config.h"
 #include "ir/target.h"
 
 struct pass_options {
     const struct ir_target *target;
     bool optimize;
+    struct heddle_tuning tuning;
     bool validate_each;
     bool awaits_state; /* stop before the target's own operations, for compiler_lower_stage */
     /* The name of a pass, "input" or "all": reports the IR after each run of it, as DIAG_INFO. */

@@ -19,13 +19,20 @@ bool job_guard(struct job *job, const struct heddle_messenger *messenger, void (
     return done;
 }
 
+static uint32_t core_subgroup_size(const struct job *job)
+{
+    return job->source->config ? heddle_subgroup_size(job->source->config)
+                               : HEDDLE_MAX_SUBGROUP_SIZE;
+}
+
 static uint32_t subgroup_size(struct job *job)
 {
-    uint32_t size = job->source->subgroup_size;
-    if (size > HEDDLE_SUBGROUP_SIZE || size & (size - 1))
+    uint32_t size =
+        job->source->subgroup_size ? job->source->subgroup_size : core_subgroup_size(job);
+    if (size > HEDDLE_MAX_SUBGROUP_SIZE || size & (size - 1))
         REFUSE(job, DIAG_UNSUPPORTED, "the subgroup size must be a power of two up to %d, not %u",
-               HEDDLE_SUBGROUP_SIZE, size);
-    return size ? size : HEDDLE_SUBGROUP_SIZE;
+               HEDDLE_MAX_SUBGROUP_SIZE, size);
+    return size;
 }
 
 static struct ir_target describe_target(struct job *job)
@@ -39,7 +46,7 @@ static struct ir_target describe_target(struct job *job)
     target.subgroup_size = subgroup_size(job);
     target.max_load_words = load_bytes / 4;
     target.bounds_each_word = job->source->bounds_each_word;
-    if (target.subgroup_size != codegen_target.subgroup_size || target.max_load_words > 1) {
+    if (target.subgroup_size != core_subgroup_size(job) || target.max_load_words > 1) {
         target.lower = NULL;
         target.lower_image = NULL;
     }
@@ -77,7 +84,9 @@ struct pass_options job_pass_options(struct job *job, const struct heddle_debug_
 {
     if (debug->print_after && !compiler_has_pass(debug->print_after))
         REFUSE(job, DIAG_INVALID, "there is no pass called \"%s\"", debug->print_after);
+    const struct heddle_shader *shader = job->shader ? job->shader : job->compiled;
     return (struct pass_options){
+        .tuning = shader ? shader->tuning : (struct heddle_tuning){ 0 },
         .optimize = !debug->no_optimize,
         .validate_each = debug->validate,
         .print_after = debug->print_after,
@@ -108,6 +117,8 @@ static void fix_formats(struct job *job, struct ir_shader *shader)
 static void create(void *context)
 {
     struct job *job = context;
+    if (job->source->config)
+        job->shader->tuning = job->source->config->tuning;
     struct pass_options options = job_pass_options(job, &job->source->debug);
     struct spirv_module *module = read_module(job, false);
 
@@ -235,13 +246,14 @@ static void check_state(struct job *job)
 {
     const struct heddle_pipeline_state *state = &job->pipeline->state;
     uint32_t width = job->compiled->reflection.workgroup_size[0];
-    if (state->required_subgroup_size && state->required_subgroup_size != HEDDLE_SUBGROUP_SIZE)
-        REFUSE(job, DIAG_UNSUPPORTED, "the core's subgroup size is %d, not %u",
-               HEDDLE_SUBGROUP_SIZE, state->required_subgroup_size);
-    if (state->require_full_subgroups && width % HEDDLE_SUBGROUP_SIZE)
+    uint32_t size = job->compiled->ir->subgroup_size;
+    if (state->required_subgroup_size && state->required_subgroup_size != size)
+        REFUSE(job, DIAG_UNSUPPORTED, "the core's subgroup size is %u, not %u", size,
+               state->required_subgroup_size);
+    if (state->require_full_subgroups && width % size)
         REFUSE(job, DIAG_INVALID,
-               "full subgroups need a workgroup whose width is a multiple of %d, not %u",
-               HEDDLE_SUBGROUP_SIZE, width);
+               "full subgroups need a workgroup whose width is a multiple of %u, not %u", size,
+               width);
 }
 
 void job_check_pipeline(struct job *job)
@@ -252,16 +264,25 @@ void job_check_pipeline(struct job *job)
         REFUSE(job, DIAG_UNSUPPORTED,
                "this is a %s shader, and the core runs only compute, vertex and fragment shaders",
                stage_name(reflection->entry_point.stage));
-    if (!shader->for_heddle)
+    uint32_t core_size = heddle_subgroup_size(job->pipeline->config);
+    if (!shader->for_heddle || shader->ir->subgroup_size != core_size)
         REFUSE(job, DIAG_UNSUPPORTED,
-               "the shader is for another target: the core's subgroup size is %d, and it loads 4 "
+               "the shader is for another target: the core's subgroup size is %u, and it loads 4 "
                "bytes",
-               HEDDLE_SUBGROUP_SIZE);
+               core_size);
     check_state(job);
     for (uint32_t i = 0; i < reflection->binding_count; i++) {
         if (reflection->bindings[i].used)
             check_binding(job, &reflection->bindings[i]);
     }
+}
+
+void job_generate_code(struct job *job, const struct ir_shader *shader)
+{
+    struct heddle_config config = *job->pipeline->config;
+    if (job->compiled)
+        config.tuning = job->compiled->tuning;
+    job->program = codegen_compile(shader, &job->scratch, &config, job->pipeline->debug.validate);
 }
 
 static void compile(void *context)
@@ -271,8 +292,7 @@ static void compile(void *context)
     if (is_drawn(job->compiled->ir))
         job_compile_lone_stage(job);
     else
-        job->program = codegen_compile(job->compiled->ir, &job->scratch, job->pipeline->config,
-                                       job->pipeline->debug.validate);
+        job_generate_code(job, job->compiled->ir);
 }
 
 struct heddle_program *heddle_shader_compile(const struct heddle_shader *shader,

@@ -313,6 +313,7 @@ struct ir_shader {
     struct arena *arena; /* holds all of it; arena->diag takes its errors */
     enum ir_stage stage;
     uint32_t workgroup_size[3];
+    uint32_t subgroup_size;                        /* the target's, once the passes have started */
     VEC(struct ir_execution_mode) execution_modes; /* passes only carry these */
     VEC(const char *) files;
     VEC(struct ir_var *) vars; /* of every mode, locals too */

@@ -4,6 +4,13 @@
 
 #include "ir/target.h"
 
+/* Each replaces the passes' own choice, unless it is 0. */
+struct ir_unroll_limits {
+    uint32_t trips;  /* of a loop that is unrolled fully */
+    uint32_t cost;   /* of all the copies of one body */
+    uint32_t factor; /* copies of the body in a loop that stays; a power of two */
+};
+
 struct ir_pass {
     struct ir_shader *shader;
     struct arena *scratch; /* reset after each pass */
@@ -11,6 +18,7 @@ struct ir_pass {
     /* Asked of each unused variable. NULL lets all go. */
     bool (*may_remove)(const struct ir_var *var, void *user);
     void *user;
+    struct ir_unroll_limits unroll;
 };
 
 #define IR_PASS(name) bool ir_##name(const struct ir_pass *pass);

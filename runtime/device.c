@@ -155,7 +155,7 @@ struct scratch_area *gpu_acquire_scratch(struct gpu *gpu, uint32_t log2_words)
 {
     struct scratch_area *area = &gpu->scratch[log2_words];
     const struct heddle_config *config = &gpu->device->config;
-    uint64_t lanes = (uint64_t)config->cores * config->warps * HEDDLE_SUBGROUP_SIZE;
+    uint64_t lanes = (uint64_t)config->cores * config->warps * HEDDLE_MAX_SUBGROUP_SIZE;
     pthread_mutex_lock(&gpu->heap_mutex);
     bool ready =
         area->users || gpu_claim(gpu, &area->range, lanes * sizeof(uint32_t) << log2_words);

@@ -11,7 +11,9 @@ struct library_variant {
 static VkResult compile_variant(struct gpu *gpu, struct library_variant *variant)
 {
     const struct library_key *key = &variant->key;
-    struct heddle_specialization constants[LIBRARY_MAX_CONSTANTS];
+    struct heddle_specialization constants[LIBRARY_MAX_CONSTANTS + 1] = {
+        [LIBRARY_CONSTANT_WARP] = { LIBRARY_CONSTANT_WARP, gpu->device->config.subgroup_size },
+    };
     for (uint32_t id = 0; id < LIBRARY_MAX_CONSTANTS; id++)
         constants[id] = (struct heddle_specialization){ id, key->constants[id] };
 
@@ -28,7 +30,7 @@ static VkResult compile_variant(struct gpu *gpu, struct library_variant *variant
     struct heddle_shader_info shader = { module->words,
                                          module->bytes,
                                          .specializations = constants,
-                                         .specialization_count = LIBRARY_MAX_CONSTANTS,
+                                         .specialization_count = LIBRARY_MAX_CONSTANTS + 1,
                                          .fixed_formats = formats,
                                          .fixed_format_count = format_count };
     return pipeline_create_internal(gpu, module->name, &shader, &variant->pipeline);

@@ -3,11 +3,11 @@
 #define HEDDLE_RUNTIME_LIBRARY_H
 
 #include "backend-rtl/device/formats.h"
+#include "compiler/library/constants.h"
 #include "compiler/library/library.h"
 #include "runtime/command_buffer.h"
 
 #define LIBRARY_MAX_BINDINGS 16
-#define LIBRARY_MAX_CONSTANTS 8
 
 /* One variant of a shader. Keys are compared as bytes, and have no padding. */
 struct library_key {

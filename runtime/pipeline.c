@@ -50,6 +50,10 @@ static VkResult create_shader(struct compilation *compilation, struct heddle_sha
                               struct heddle_shader **out)
 {
     struct heddle_pipeline_info target = compilation_target(compilation);
+    struct heddle_config config = *target.config;
+    if (compilation->library_name)
+        config.tuning = (struct heddle_tuning){ 0 };
+    info.config = &config;
     info.debug = target.debug;
     info.messenger = target.messenger;
     *out = heddle_shader_create(&info);
@@ -89,6 +93,10 @@ static VkResult upload(struct gpu *gpu, struct pipeline *pipeline,
                        const struct heddle_program *program)
 {
     const struct heddle_config *config = &gpu->device->config;
+    if (program->subgroup_size != config->subgroup_size)
+        return report_error(gpu->physical, VK_ERROR_UNKNOWN,
+                            "the machine code is for subgroup_size = %u, and this config has %u",
+                            program->subgroup_size, config->subgroup_size);
     bool is_fragment = pipeline->stage == HEDDLE_STAGE_FRAGMENT;
     struct occupancy occupancy =
         (is_fragment ? occupancy_of_fragments : occupancy_of)(program, config);

@@ -41,7 +41,7 @@ VkResult heddle_GetPipelineExecutablePropertiesKHR(VkDevice device, const VkPipe
         enum heddle_stage stage = executable_of(info->pipeline, i)->stage;
         describe(out[i].name, out[i].description, kinds[stage].name, kinds[stage].description);
         out[i].stages = kinds[stage].stages;
-        out[i].subgroupSize = HEDDLE_SUBGROUP_SIZE;
+        out[i].subgroupSize = gpu_from(device)->device->config.subgroup_size;
     }
     return result;
 }

@@ -4,11 +4,11 @@
 #include <xxhash.h>
 
 #include "compiler/library/setup_layouts.h"
+#include "heddle/config_file.h"
 #include "runtime/drawing.h"
 #include "runtime/queue.h"
 
 /* The fewest vector registers that the compiler can spill down to. */
-#define MIN_VECTOR_REGISTERS 16
 #define MAX_BUFFER_RANGE (1U << 31)
 #define MAX_INDIRECT_DRAWS (1U << 20)
 #define MAX_LINE_WIDTH 64
@@ -16,8 +16,7 @@
 
 static VkPhysicalDeviceLimits limits_of(const struct heddle_config *config)
 {
-    uint32_t warps = MIN(config->warps, config->registers / MIN_VECTOR_REGISTERS);
-    uint32_t invocations = warps * HEDDLE_SUBGROUP_SIZE;
+    uint32_t invocations = heddle_config_max_invocations(config);
     return (VkPhysicalDeviceLimits){
         .maxUniformBufferRange = MAX_BUFFER_RANGE,
         .maxStorageBufferRange = MAX_BUFFER_RANGE,
@@ -167,7 +166,8 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
         break;
     }
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES:
-        FILL(VkPhysicalDeviceSubgroupProperties, .subgroupSize = HEDDLE_SUBGROUP_SIZE,
+        FILL(VkPhysicalDeviceSubgroupProperties,
+             .subgroupSize = physical->info.config.subgroup_size,
              .supportedStages =
                  VK_SHADER_STAGE_COMPUTE_BIT |
                  (draws ? VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT : 0),

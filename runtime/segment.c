@@ -157,7 +157,8 @@ static void record_loop(struct routine_context *context, const struct segment *s
         .batch = { command_call(early, batch), command_dispatch(1, 1, 1),
                    command_jump(late, context->memory.geometry_lists.address) },
         .planner = { command_call(early, planner), origin,
-                     command_dispatch(howmany(grid.count, HEDDLE_SUBGROUP_SIZE), 1, 1),
+                     command_dispatch(
+                         howmany(grid.count, commands->gpu->device->config.subgroup_size), 1, 1),
                      command_call(early, tile),
                      command_jump(late, context->memory.tile_lists.address) },
         .finish = { origin, command_return(early) },

@@ -5,6 +5,7 @@
 
 #include "backend-rtl/codegen/mir.h"
 #include "backend-rtl/device/occupancy.h"
+#include "heddle/passes.h"
 
 /* What emit.c needs beside the budget: a saved exec and a scratch offset, and a word to store. */
 enum { SPILL_SCALARS = 2, SPILL_VECTORS = 1 };
@@ -21,14 +22,15 @@ static void check_limits(const struct mir_program *program, const struct ir_shad
                          const struct heddle_config *config)
 {
     const uint32_t *size = shader->workgroup_size;
-    uint32_t most = config->warps * HEDDLE_SUBGROUP_SIZE;
+    uint32_t most = config->warps * shader->subgroup_size;
     if (!size[0] || !size[1] || !size[2])
         refuse(program, "a workgroup of %u x %u x %u has no invocations", size[0], size[1],
                size[2]);
     if ((double)size[0] * size[1] * size[2] > most)
         refuse(program,
-               "a workgroup of %u x %u x %u is over the limit of %u invocations (warps = %u)",
-               size[0], size[1], size[2], most, config->warps);
+               "a workgroup of %u x %u x %u is over the limit of %u invocations (warps = %u, "
+               "subgroup_size = %u)",
+               size[0], size[1], size[2], most, config->warps, shader->subgroup_size);
     if (shader->shared_size > config->shared_bytes)
         refuse(program,
                "the shader needs %u bytes of shared memory, over the limit of %u (shared_bytes)",
@@ -125,7 +127,8 @@ struct heddle_program *codegen_compile(const struct ir_shader *shader, struct ar
     fit_one_workgroup(&program, config, occupancy_of(&shape, config).warps_per_group);
     uint32_t vector_limit = program.budget[MIR_VECTOR];
     keep_occupancy(&program, &shape, config);
-    mir_schedule(&program);
+    if (heddle_runs_pass(&config->tuning, HEDDLE_PASS_schedule))
+        mir_schedule(&program);
     if (program.widest_run)
         make_room_for_runs(&program, vector_limit, config);
     mir_allocate(&program);
@@ -138,6 +141,7 @@ struct heddle_program *codegen_compile(const struct ir_shader *shader, struct ar
     uint32_t constant_bytes = shader->constant_data.count * sizeof(uint32_t);
     struct heddle_program *out = mir_emit(&program, constant_bytes, list_files(shader, scratch));
     memcpy(out->workgroup_size, shape.workgroup_size, sizeof shape.workgroup_size);
+    out->subgroup_size = shader->subgroup_size;
     out->shared_bytes = shader->shared_size;
     out->scratch_bytes = program.scratch_bytes;
     out->push_constant_bytes = program.push_constant_bytes;

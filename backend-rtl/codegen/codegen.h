@@ -5,7 +5,7 @@
 #include "heddle/program.h"
 #include "ir/target.h"
 
-/* What the IR passes need to know of the core. It is the same for every config. */
+/* What the IR passes need to know of the core. A config may change only the subgroup size. */
 extern const struct ir_target codegen_target;
 
 /* Compiles a shader that the passes have lowered for codegen_target. It only reads the

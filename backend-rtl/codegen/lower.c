@@ -149,7 +149,7 @@ static bool fold(const void *data, enum ir_op op, uint32_t source, uint32_t *res
 }
 
 const struct ir_target codegen_target = {
-    .subgroup_size = HEDDLE_SUBGROUP_SIZE,
+    .subgroup_size = HEDDLE_MAX_SUBGROUP_SIZE,
     .max_immediate_offset = ISA_MAX_OFFSET,
     .fold = fold,
     .lower = lower,

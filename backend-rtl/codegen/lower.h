@@ -19,6 +19,11 @@ static inline uint32_t workgroup_invocations(const struct ir_shader *shader)
     return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];
 }
 
+static inline uint32_t all_lanes(const struct ir_shader *shader)
+{
+    return UINT32_MAX >> (32 - shader->subgroup_size);
+}
+
 struct ir_instr *lower_lane(struct ir_builder *b);
 /* The lanes below this one, or with `inclusive`, up to it. */
 struct ir_instr *lower_lanes_below(struct ir_builder *b, bool inclusive);

@@ -4,8 +4,6 @@
 
 #include "backend-rtl/codegen/lower.h"
 
-enum { LOG2_SUBGROUP_SIZE = 5 };
-
 struct ir_instr *lower_lane(struct ir_builder *b)
 {
     return ir_load_builtin(b, SpvBuiltInSubgroupLocalInvocationId, 0);
@@ -19,7 +17,7 @@ struct ir_instr *lower_lanes_below(struct ir_builder *b, bool inclusive)
 
 static struct ir_instr *subgroup_id(struct ir_builder *b)
 {
-    bool alone = workgroup_invocations(b->shader) <= HEDDLE_SUBGROUP_SIZE;
+    bool alone = workgroup_invocations(b->shader) <= b->shader->subgroup_size;
     return alone ? ir_u32(b, 0) : ir_load_builtin(b, SpvBuiltInSubgroupId, 0);
 }
 
@@ -30,7 +28,8 @@ static struct ir_instr *add(struct ir_builder *b, struct ir_instr *x, struct ir_
 
 static struct ir_instr *local_index(struct ir_builder *b)
 {
-    return add(b, lower_lane(b), ir_op_imm(b, IR_OP_ISHL, subgroup_id(b), LOG2_SUBGROUP_SIZE));
+    return add(b, lower_lane(b),
+               ir_op_imm(b, IR_OP_ISHL, subgroup_id(b), __builtin_ctz(b->shader->subgroup_size)));
 }
 
 static bool is_power_of_two(uint32_t value)
@@ -53,18 +52,18 @@ static struct ir_instr *divide_index(struct ir_builder *b, struct ir_instr *inde
 static struct ir_instr *coordinate_from_bits(struct ir_builder *b, uint32_t stride, uint32_t size,
                                              bool is_last)
 {
-    unsigned shift = __builtin_ctz(stride);
-    bool has_subgroup_bits = stride * size > HEDDLE_SUBGROUP_SIZE;
+    unsigned shift = __builtin_ctz(stride), lane_bits = __builtin_ctz(b->shader->subgroup_size);
+    bool has_subgroup_bits = stride * size > b->shader->subgroup_size;
     struct ir_instr *from_lane = ir_u32(b, 0), *from_subgroup = from_lane;
-    if (stride < HEDDLE_SUBGROUP_SIZE) {
+    if (stride < b->shader->subgroup_size) {
         from_lane = ir_op_imm(b, IR_OP_USHR, lower_lane(b), shift);
-        if (!is_last && stride * size < HEDDLE_SUBGROUP_SIZE)
+        if (!is_last && stride * size < b->shader->subgroup_size)
             from_lane = ir_op_imm(b, IR_OP_IAND, from_lane, size - 1);
     }
     if (has_subgroup_bits) {
-        from_subgroup = shift < LOG2_SUBGROUP_SIZE
-                            ? ir_op_imm(b, IR_OP_ISHL, subgroup_id(b), LOG2_SUBGROUP_SIZE - shift)
-                            : ir_op_imm(b, IR_OP_USHR, subgroup_id(b), shift - LOG2_SUBGROUP_SIZE);
+        from_subgroup = shift < lane_bits
+                            ? ir_op_imm(b, IR_OP_ISHL, subgroup_id(b), lane_bits - shift)
+                            : ir_op_imm(b, IR_OP_USHR, subgroup_id(b), shift - lane_bits);
         if (!is_last)
             from_subgroup = ir_op_imm(b, IR_OP_IAND, from_subgroup, size - 1);
     }
@@ -89,12 +88,19 @@ static struct ir_instr *local_coordinate(struct ir_builder *b, unsigned axis)
     return ir_op(b, IR_OP_IADD, quotient, ir_op_imm(b, IR_OP_IMUL, above, -size));
 }
 
+/* Moves the mask that lane 0 would have to this lane. */
+static struct ir_instr *lanes_from(struct ir_builder *b, uint32_t mask)
+{
+    struct ir_instr *moved = ir_op(b, IR_OP_ISHL, ir_u32(b, mask), lower_lane(b));
+    return ir_op_imm(b, IR_OP_IAND, moved, all_lanes(b->shader));
+}
+
 static struct ir_instr *lane_mask(struct ir_builder *b, uint32_t builtin)
 {
     switch (builtin) {
     case SpvBuiltInSubgroupEqMask: return ir_op(b, IR_OP_ISHL, ir_u32(b, 1), lower_lane(b));
-    case SpvBuiltInSubgroupGeMask: return ir_op(b, IR_OP_ISHL, ir_u32(b, ~0U), lower_lane(b));
-    case SpvBuiltInSubgroupGtMask: return ir_op(b, IR_OP_ISHL, ir_u32(b, ~1U), lower_lane(b));
+    case SpvBuiltInSubgroupGeMask: return lanes_from(b, ~0U);
+    case SpvBuiltInSubgroupGtMask: return lanes_from(b, ~1U);
     default: return lower_lanes_below(b, builtin == SpvBuiltInSubgroupLeMask);
     }
 }
@@ -105,10 +111,10 @@ struct ir_instr *lower_builtin(struct ir_builder *b, const struct ir_instr *inst
     case SpvBuiltInLocalInvocationId: return local_coordinate(b, instr->subop);
     case SpvBuiltInLocalInvocationIndex: return local_index(b);
     case SpvBuiltInSubgroupId: return subgroup_id(b);
-    case SpvBuiltInSubgroupSize: return ir_u32(b, HEDDLE_SUBGROUP_SIZE);
+    case SpvBuiltInSubgroupSize: return ir_u32(b, b->shader->subgroup_size);
     case SpvBuiltInNumSubgroups:
-        return ir_u32(b, (workgroup_invocations(b->shader) + HEDDLE_SUBGROUP_SIZE - 1) /
-                             HEDDLE_SUBGROUP_SIZE);
+        return ir_u32(b, (workgroup_invocations(b->shader) + b->shader->subgroup_size - 1) /
+                             b->shader->subgroup_size);
     case SpvBuiltInDeviceIndex: return ir_u32(b, 0);
     case SpvBuiltInSubgroupEqMask:
     case SpvBuiltInSubgroupGeMask:

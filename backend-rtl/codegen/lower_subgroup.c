@@ -1,8 +1,9 @@
 /* lower_subgroup.c: subgroup operations, from ballots and shuffles of words.
  *
  * Nothing here switches inactive lanes on or reads from them, so the registers in which they keep
- * their own values are safe. With all lanes active, a reduction or scan is five shuffles. Otherwise
- * each lane finds the active lane before it, and the lanes double their reach along those links. */
+ * their own values are safe. With all lanes active, a reduction or scan is a shuffle for each bit
+ * of a lane's number. Otherwise each lane finds the active lane before it, and the lanes double
+ * their reach along those links. */
 #include "backend-rtl/codegen/lower.h"
 #include "ir/arith.h"
 
@@ -14,7 +15,7 @@ static struct ir_instr *active_lanes(struct ir_builder *b)
 static bool has_all_lanes(const struct ir_builder *b, const struct ir_instr *instr)
 {
     return instr->flags & IR_UNPARTED && b->shader->stage == IR_STAGE_COMPUTE &&
-           workgroup_invocations(b->shader) % HEDDLE_SUBGROUP_SIZE == 0;
+           workgroup_invocations(b->shader) % b->shader->subgroup_size == 0;
 }
 
 /* -1 if no bit is set. */
@@ -23,15 +24,16 @@ static struct ir_instr *highest_bit(struct ir_builder *b, struct ir_instr *mask)
     return ir_op(b, IR_OP_ISUB, ir_u32(b, 31), ir_op(b, IR_OP_CLZ, mask));
 }
 
-static uint32_t cluster_size(const struct ir_instr *instr)
+static uint32_t cluster_size(const struct ir_builder *b, const struct ir_instr *instr)
 {
-    bool clustered = instr->op == IR_OP_REDUCE && instr->imm && instr->imm < HEDDLE_SUBGROUP_SIZE;
-    return clustered ? instr->imm : HEDDLE_SUBGROUP_SIZE;
+    bool clustered =
+        instr->op == IR_OP_REDUCE && instr->imm && instr->imm < b->shader->subgroup_size;
+    return clustered ? instr->imm : b->shader->subgroup_size;
 }
 
 static struct ir_instr *cluster_lanes(struct ir_builder *b, uint32_t size)
 {
-    if (size == HEDDLE_SUBGROUP_SIZE)
+    if (size == b->shader->subgroup_size)
         return ir_u32(b, UINT32_MAX);
     return ir_op(b, IR_OP_ISHL, ir_u32(b, (1U << size) - 1),
                  ir_op_imm(b, IR_OP_IAND, lower_lane(b), -size));
@@ -88,7 +90,7 @@ static struct ir_instr *scan_step(struct ir_builder *b, enum ir_op op, struct ir
 static struct ir_instr *combine_all_lanes(struct ir_builder *b, const struct ir_instr *instr)
 {
     struct ir_instr *sum = instr->src[0], *lane = lower_lane(b);
-    for (uint32_t reach = 1; reach < cluster_size(instr); reach *= 2) {
+    for (uint32_t reach = 1; reach < cluster_size(b, instr); reach *= 2) {
         if (instr->op == IR_OP_REDUCE)
             sum = ir_op(b, instr->subop, sum,
                         ir_op(b, IR_OP_SHUFFLE, sum, ir_op_imm(b, IR_OP_IXOR, lane, reach)));
@@ -103,7 +105,7 @@ static struct ir_instr *combine_all_lanes(struct ir_builder *b, const struct ir_
 static struct ir_instr *combine_active_lanes(struct ir_builder *b, const struct ir_instr *instr)
 {
     struct ir_instr *lanes =
-        ir_op(b, IR_OP_IAND, active_lanes(b), cluster_lanes(b, cluster_size(instr)));
+        ir_op(b, IR_OP_IAND, active_lanes(b), cluster_lanes(b, cluster_size(b, instr)));
     struct ir_instr *previous =
         highest_bit(b, ir_op(b, IR_OP_IAND, lanes, lower_lanes_below(b, false)));
 
@@ -128,13 +130,13 @@ static struct ir_instr *lower_arithmetic(struct ir_builder *b, const struct ir_i
 {
     if (instr->bits == 1) {
         struct ir_instr *lanes = instr->op == IR_OP_REDUCE
-                                     ? cluster_lanes(b, cluster_size(instr))
+                                     ? cluster_lanes(b, cluster_size(b, instr))
                                      : lower_lanes_below(b, instr->op == IR_OP_INCLUSIVE_SCAN);
         return combine_bools(b, instr->subop, instr->src[0], lanes);
     }
     if (has_all_lanes(b, instr))
         return combine_all_lanes(b, instr);
-    struct ir_instr *missing = ir_op(b, IR_OP_INOT, active_lanes(b));
+    struct ir_instr *missing = ir_op_imm(b, IR_OP_IXOR, active_lanes(b), all_lanes(b->shader));
     struct ir_instr *choice = ir_begin_if(b, ir_op(b, IR_OP_INE, missing, ir_u32(b, 0)));
     struct ir_instr *of_some = combine_active_lanes(b, instr);
     ir_begin_else(b, choice);

@@ -165,7 +165,7 @@ static struct operand select_builtin(struct selector *s, const struct ir_instr *
 static void select_barrier(struct selector *s, const struct ir_instr *instr)
 {
     bool waits = instr->subop == IR_SCOPE_WORKGROUP &&
-                 workgroup_invocations(s->shader) > HEDDLE_SUBGROUP_SIZE;
+                 workgroup_invocations(s->shader) > s->shader->subgroup_size;
     if (instr->flags & IR_COHERENT)
         select_append(s, (struct mir_instr){ .opcode = ISA_OP_FENCE, .ordering = MIR_ORDER_ALL });
     select_append(s, (struct mir_instr){ .opcode = waits ? ISA_OP_BARRIER : ISA_OP_NOP,

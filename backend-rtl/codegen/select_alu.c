@@ -289,7 +289,7 @@ static uint32_t lanes_with_bits(const struct selector *s, const struct ir_instr 
         !ir_is_const(bits->src[1]) || operand_of(s, bits->src[0]).id != MIR_LANE)
         return 0;
     uint32_t lanes = 0;
-    for (uint32_t lane = 0; lane < HEDDLE_SUBGROUP_SIZE; lane++)
+    for (uint32_t lane = 0; lane < HEDDLE_MAX_SUBGROUP_SIZE; lane++)
         lanes |= (uint32_t)((lane & bits->src[1]->value) != 0) << lane;
     return lanes;
 }

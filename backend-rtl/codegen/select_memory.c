@@ -171,7 +171,7 @@ static struct operand fold_source_lane(struct selector *s, struct mir_instr *ins
         rest = operand_of(s, lane->src[0]);
     }
     instr->operands[MIR_B] = MIR_IMM;
-    instr->imm = addend.constant % HEDDLE_SUBGROUP_SIZE;
+    instr->imm = addend.constant % HEDDLE_MAX_SUBGROUP_SIZE;
     return rest;
 }
 

@@ -2,9 +2,13 @@
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend-rtl/device/config_keys.h"
 #include "heddle/passes.h"
+
+#define MIN_WORKGROUP_LIMIT 128
+#define MIN_VECTOR_REGISTERS 16 /* for each warp of the largest workgroup */
 
 #define KEY(name) #name, offsetof(struct heddle_config, name)
 #define TUNING(name) #name, offsetof(struct heddle_config, tuning.name), .tunes_compiler = true
@@ -26,14 +30,15 @@ static const struct heddle_config_key keys[] = {
     { KEY(lanes), POWERS(1, 16), CORE, .meaning = "Physical lanes of a core" },
     { KEY(warps), POWERS(4, 32), CORE, .meaning = "Resident warps of a core" },
     { KEY(registers), POWERS(64, 1024), CORE, .meaning = "Vector registers, for all warps" },
-    { KEY(subgroup_size), POWERS(32, 32), CORE, .meaning = "Invocations in a warp" },
+    { KEY(subgroup_size), POWERS(HEDDLE_MIN_SUBGROUP_SIZE, HEDDLE_MAX_SUBGROUP_SIZE), CORE,
+      .meaning = "Invocations in a warp" },
     { KEY(cores), WHOLE(1, HEDDLE_MAX_CORES), CORE, .meaning = "Cores behind the memory port" },
     { KEY(scheduler), NAMED(schedulers), CORE, .meaning = "Which ready warp issues" },
     { KEY(shared_bytes), POWERS(4096, 65536), CORE, .meaning = "Workgroup memory of a core" },
     { KEY(shared_banks), POWERS(4, 16), CORE, .has_auto = true,
       .meaning = "Banks of shared memory, and words in a cache line" },
     { KEY(cache_bytes), POWERS(2048, 65536), CORE, .meaning = "The data cache's size" },
-    { KEY(cache_ways), POWERS(1, 4), CORE, .meaning = "The data cache's ways" },
+    { KEY(cache_ways), POWERS(1, 8), CORE, .meaning = "The data cache's ways" },
     { KEY(instruction_cache), POWERS(128, 4096), CORE, .meaning = "Instructions cached" },
     { KEY(descriptor_cache), POWERS(4, 128), CORE, .meaning = "Descriptors cached" },
     { KEY(descriptor_unit), WHOLE(1, 1), CORE, .meaning = "Descriptor lookup in hardware" },
@@ -105,6 +110,11 @@ struct heddle_config_range heddle_config_range(const struct heddle_config_key *k
     return range;
 }
 
+uint32_t heddle_config_max_invocations(const struct heddle_config *config)
+{
+    return MIN(config->warps, config->registers / MIN_VECTOR_REGISTERS) * config->subgroup_size;
+}
+
 #define BROKEN(...) (snprintf(error, error_size, "config: " __VA_ARGS__), false)
 
 bool heddle_config_validate(const struct heddle_config *config, char *error, size_t error_size)
@@ -123,7 +133,11 @@ bool heddle_config_validate(const struct heddle_config *config, char *error, siz
         return BROKEN("subgroup_size must be at least twice lanes, so subgroup_size = %u needs "
                       "lanes = %u or fewer, not %u",
                       config->subgroup_size, config->subgroup_size / 2, config->lanes);
-    if (config->shared_banks && config->shared_banks != (config->lanes < 4 ? 4 : config->lanes))
-        return BROKEN("shared_banks must equal lanes, and be at least 4");
+    uint32_t warps = MIN_WORKGROUP_LIMIT / config->subgroup_size;
+    if (heddle_config_max_invocations(config) < MIN_WORKGROUP_LIMIT)
+        return BROKEN("a workgroup of %d invocations must fit, so subgroup_size = %u needs at "
+                      "least warps = %u and registers = %u",
+                      MIN_WORKGROUP_LIMIT, config->subgroup_size, warps,
+                      warps * MIN_VECTOR_REGISTERS);
     return true;
 }

@@ -30,7 +30,7 @@ static void limit_by(struct occupancy *occupancy, const char *resource, uint32_t
 struct occupancy occupancy_of(const struct heddle_program *program,
                               const struct heddle_config *config)
 {
-    uint64_t warps = divide_up(invocations(program), HEDDLE_SUBGROUP_SIZE);
+    uint64_t warps = divide_up(invocations(program), heddle_subgroup_size(config));
     struct occupancy occupancy = { config->warps, warps, "warps" };
 
     limit_by(&occupancy, "warps", config->warps, warps);
@@ -43,7 +43,8 @@ struct occupancy occupancy_of(const struct heddle_program *program,
         while (4ULL << occupancy.scratch_log2_words < program->scratch_bytes)
             occupancy.scratch_log2_words++;
         uint64_t earlier_warps = (uint64_t)(config->cores - 1) * config->warps;
-        uint64_t lanes = (earlier_warps + warps * occupancy.resident_groups) * HEDDLE_SUBGROUP_SIZE;
+        uint64_t lanes =
+            (earlier_warps + warps * occupancy.resident_groups) * HEDDLE_MAX_SUBGROUP_SIZE;
         occupancy.scratch_bytes = lanes * 4 << occupancy.scratch_log2_words;
     }
     return occupancy;
@@ -59,9 +60,10 @@ struct occupancy occupancy_of_fragments(const struct heddle_program *program,
 }
 
 static struct device_record program_command(const struct heddle_program *program,
+                                            const struct heddle_config *config,
                                             struct occupancy occupancy, uint32_t code_address)
 {
-    uint32_t last_warp_lanes = (invocations(program) - 1) % HEDDLE_SUBGROUP_SIZE + 1;
+    uint32_t last_warp_lanes = (invocations(program) - 1) % heddle_subgroup_size(config) + 1;
     return command_program(last_warp_lanes, code_address, program->vector_registers,
                            occupancy.warps_per_group, occupancy.resident_groups,
                            aligned_shared_bytes(program));
@@ -71,12 +73,12 @@ struct device_record occupancy_program_command(const struct heddle_program *prog
                                                const struct heddle_config *config,
                                                uint32_t code_address)
 {
-    return program_command(program, occupancy_of(program, config), code_address);
+    return program_command(program, config, occupancy_of(program, config), code_address);
 }
 
 struct device_record occupancy_fragment_command(const struct heddle_program *program,
                                                 const struct heddle_config *config,
                                                 uint32_t code_address)
 {
-    return program_command(program, occupancy_of_fragments(program, config), code_address);
+    return program_command(program, config, occupancy_of_fragments(program, config), code_address);
 }

@@ -8,6 +8,7 @@
 #include "backend-rtl/isa/fields.h"
 #include "backend-rtl/isa/program.h"
 #include "backend-rtl/isa/syntax.h"
+#include "heddle/config.h"
 
 #define MAX_TEXT_BYTES (64 << 20)
 
@@ -139,6 +140,11 @@ static bool read_scalar_registers(struct assembler *as)
     return read_register_count(as, &as->shape.scalar_registers, ISA_SCALAR_REGISTERS);
 }
 
+static bool read_subgroup_size(struct assembler *as)
+{
+    return scan_unsigned(&as->scanner, &as->shape.subgroup_size);
+}
+
 static bool read_shared(struct assembler *as)
 {
     return scan_unsigned(&as->scanner, &as->shape.shared_bytes);
@@ -184,6 +190,7 @@ static const struct {
     bool repeats;
 } directives[] = {
     { "workgroup_size", read_workgroup_size },
+    { "subgroup_size", read_subgroup_size },
     { "push_constants", read_push_constants },
     { "constants", read_constants, true },
     { "shared", read_shared },
@@ -414,7 +421,8 @@ static struct heddle_program *make_program(struct assembler *as)
 
 struct heddle_program *isa_assemble(const char *text, size_t size, struct isa_error *error)
 {
-    struct assembler as = { .error = error, .shape = { ISA_HASH, { 1, 1, 1 } } };
+    struct assembler as = { .error = error,
+                            .shape = { ISA_HASH, { 1, 1, 1 }, HEDDLE_MAX_SUBGROUP_SIZE } };
     as.shape.slots = as.slots;
     error->line = 0;
 

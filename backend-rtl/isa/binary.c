@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "backend-rtl/isa/program.h"
+#include "heddle/config.h"
 
 /* As in PNG, the first byte is not text, and the last two reveal a change of line endings. */
 #define MAGIC "\x89HEDL1\r\n"
@@ -15,7 +16,8 @@ struct header {
     char magic[8];
     uint64_t isa_hash;
     uint32_t interface_bytes, file_bytes;
-    uint32_t workgroup_size[3], vector_registers, scalar_registers;
+    uint32_t workgroup_size[3], vector_registers;
+    uint16_t scalar_registers, missing_lanes; /* 32 less the subgroup size */
     uint32_t shared_bytes, scratch_bytes, push_constant_bytes, spilled_values;
     uint32_t instruction_count, slot_count, constant_data_bytes;
 };
@@ -68,6 +70,7 @@ void *isa_binary_save(const struct heddle_program *program, size_t *size)
         .isa_hash = program->isa_hash,
         .interface_bytes = program->interface ? strlen(program->interface) : 0,
         .file_bytes = program->files ? strlen(program->files) : 0,
+        .missing_lanes = HEDDLE_MAX_SUBGROUP_SIZE - program->subgroup_size,
         .instruction_count = program->instruction_count,
         .slot_count = program->slot_count,
         .constant_data_bytes = program->constant_data_bytes,
@@ -136,6 +139,7 @@ struct heddle_program *isa_binary_load(const void *bytes, size_t size, struct is
         return NULL;
     }
     COPY_SHAPE(program, &header);
+    program->subgroup_size = HEDDLE_MAX_SUBGROUP_SIZE - header.missing_lanes;
     memcpy(program->code, arrays, array_bytes(&header));
     if (!isa_program_validate(program, error)) {
         free(program);

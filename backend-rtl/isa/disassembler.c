@@ -7,6 +7,7 @@
 
 #include "backend-rtl/isa/assembly.h"
 #include "backend-rtl/isa/syntax.h"
+#include "heddle/config.h"
 #include "ir/arith.h"
 
 #define LABEL "L%u"
@@ -268,6 +269,8 @@ static void print_directives(FILE *out, const struct heddle_program *program)
 {
     const uint32_t *size = program->workgroup_size;
     fprintf(out, ".workgroup_size %u, %u, %u\n", size[0], size[1], size[2]);
+    if (program->subgroup_size != HEDDLE_MAX_SUBGROUP_SIZE)
+        fprintf(out, ".subgroup_size %u\n", program->subgroup_size);
     print_unless_zero(out, "vector_registers", program->vector_registers);
     print_unless_zero(out, "scalar_registers", program->scalar_registers);
     print_unless_zero(out, "shared", program->shared_bytes);

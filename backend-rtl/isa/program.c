@@ -7,6 +7,8 @@
 #include "backend-rtl/isa/fields.h"
 #include "backend-rtl/isa/program.h"
 
+#include "heddle/config.h"
+
 struct heddle_program *isa_program_with_texts(uint32_t instruction_count, uint32_t slot_count,
                                               uint32_t constant_data_bytes, struct isa_texts texts)
 {
@@ -17,6 +19,7 @@ struct heddle_program *isa_program_with_texts(uint32_t instruction_count, uint32
     if (!program)
         return NULL;
     program->isa_hash = ISA_HASH;
+    program->subgroup_size = HEDDLE_MAX_SUBGROUP_SIZE;
     program->instruction_count = instruction_count;
     program->slot_count = slot_count;
     program->constant_data_bytes = constant_data_bytes;
@@ -101,6 +104,9 @@ static const char *check_sizes(const struct heddle_program *program)
         invocations *= program->workgroup_size[axis];
     if (!invocations || invocations > ISA_MAX_INVOCATIONS)
         return "a workgroup must have from 1 to 1024 invocations";
+    uint32_t width = program->subgroup_size;
+    if (width < HEDDLE_MIN_SUBGROUP_SIZE || width > HEDDLE_MAX_SUBGROUP_SIZE || width & (width - 1))
+        return "the subgroup size must be 8, 16 or 32";
     if (!program->instruction_count || program->instruction_count > ISA_MAX_INSTRUCTIONS)
         return "a program must have from 1 to 262144 instructions";
     if (program->vector_registers > ISA_VECTOR_REGISTERS ||

@@ -5,9 +5,10 @@ package heddle_pkg;
   import heddle_layout_pkg::*;
 
   // A warp crosses the lanes in BEATS cycles.
-  localparam int BEATS = 32 / LANES;
+  localparam int BEATS = SUBGROUP_SIZE / LANES;
+  localparam logic [31:0] ALL_LANES = ~(32'hffffffff << SUBGROUP_SIZE);
   // A cache line, and a row of shared memory, is one word from each bank: at least a bus transfer.
-  localparam int BANKS          = LANES < 4 ? 4 : LANES;
+  localparam int BANKS          = SHARED_BANKS;
   localparam int BANK_BITS      = $clog2(BANKS);
   localparam int LINE_SHIFT     = BANK_BITS + 2;
   localparam int LINE_TRANSFERS = BANKS / 4;

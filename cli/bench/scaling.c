@@ -19,8 +19,9 @@ static const uint32_t lengths[SHADER_LENGTHS] = { 10000, 100000 };
 
 static bool compile(struct bytes module, const struct heddle_pipeline_info *pipeline)
 {
-    struct heddle_shader *shader = heddle_shader_create(&(struct heddle_shader_info){
-        (const uint32_t *)module.data, module.size, .debug = pipeline->debug });
+    struct heddle_shader *shader = heddle_shader_create(
+        &(struct heddle_shader_info){ (const uint32_t *)module.data, module.size,
+                                      .debug = pipeline->debug, .config = pipeline->config });
     struct heddle_program *program = shader ? heddle_shader_compile(shader, pipeline) : NULL;
     bool compiled = program;
     heddle_program_destroy(program);

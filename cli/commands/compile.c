@@ -138,6 +138,8 @@ enum status command_compile(int argc, char **argv)
     struct stage stage =
         stage_from_shader(source, shared->entry_point, shared->constants, &shared->source);
     struct heddle_shader_info input = stage_compiler_input(&stage);
+    struct heddle_config config = chosen_config(shared->device).config;
+    input.config = &config;
     input.debug = shared->device.debug;
     struct heddle_shader *shader = heddle_shader_create(&input);
     struct bytes product = source->code;
@@ -149,7 +151,6 @@ enum status command_compile(int argc, char **argv)
     bool emits_program = flags.product == EMIT_ASSEMBLY || flags.product == EMIT_BINARY;
     struct heddle_program *program = NULL;
     if (emits_program || flags.statistics) {
-        struct heddle_config config = chosen_config(shared->device).config;
         program = heddle_shader_compile(
             shader, &(struct heddle_pipeline_info){ &config, NULL, input.debug, input.messenger });
     }

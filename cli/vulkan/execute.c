@@ -154,6 +154,7 @@ struct outcome execute(const struct job *job, const struct gpu *gpu)
         run.clears[i][CLEAR_DEPTH] = 1;
     /* Whatever can be refused is refused before the first launch, which may be long. */
     run.resources = resources_create(job, run.queue);
+    run.outcome.subgroup_size = gpu->subgroup.subgroupSize;
     run.outcome.contents = run.resources->contents;
     for (size_t i = 0; i < job->launches.count; i++)
         prepare_launch(&run, i);
@@ -182,6 +183,6 @@ uint64_t outcome_counter(const struct outcome *outcome, const char *name)
 
 double outcome_lanes_active(const struct outcome *outcome)
 {
-    double slots = (double)outcome_counter(outcome, "issued_vector") * HEDDLE_SUBGROUP_SIZE;
+    double slots = (double)outcome_counter(outcome, "issued_vector") * outcome->subgroup_size;
     return slots ? (double)outcome_counter(outcome, "active_lanes") / slots : 0;
 }

@@ -23,6 +23,7 @@ struct outcome {
     char **contents;                /* at the end, indexed like the job's buffers */
     struct launch_record *launches; /* indexed like the job's */
     uint64_t ticks, expectations;
+    uint32_t subgroup_size;
     LIST(struct failed_expectation) failures;
     LIST(struct lint_finding) findings;
     struct heddle_run_statistics statistics; /* of the launches alone */

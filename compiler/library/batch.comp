@@ -6,7 +6,7 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #include "batch.glsl"
 
-layout(local_size_x = WARP) in;
+layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(push_constant) uniform Parameters { batch_parameters batch; };
 layout(binding = BATCH_BINDING_PROGRESS) buffer Progress { batch_progress progress; };
 layout(binding = BATCH_BINDING_VERTEX_SLICES) writeonly buffer VertexSlices {
@@ -61,10 +61,10 @@ void read_arguments(inout batch_draw draw, bool indexed)
 void cut(inout uint primitives, inout uint instances, batch_state state, uint words, uint lines)
 {
     uint records = lines / state.vertex_words * RECORD_BLOCK;
-    uint whole = min(words * WARP / primitives, records / elements_of(primitives, state));
+    uint whole = min(words * SETUP_GROUP_SIZE / primitives, records / elements_of(primitives, state));
     instances = max(whole, 1);
     if (whole == 0)
-        primitives = min(words * WARP, primitives_of(records, state));
+        primitives = min(words * SETUP_GROUP_SIZE, primitives_of(records, state));
 }
 
 // Appends the dispatches of one step, for the lanes that have a routine. Neighbours with the same
@@ -134,7 +134,7 @@ void main()
         uint draw_primitives = draw.instances == 0 ? 0 : primitives_of(draw.count, state);
         uint primitives = min(draw_primitives - primitive, TOO_MANY);
         uint instances = primitive != 0 ? 1 : min(draw.instances - instance, TOO_MANY);
-        uint words = divide_up(primitives * instances, WARP);
+        uint words = divide_up(primitives * instances, SETUP_GROUP_SIZE);
         uint lines = vertex_lines(elements_of(primitives, state) * instances, state);
         uint slice = slice_count + LANE, first_word = word_count, first_line = line_count;
         uint last = min(batch.draw_count - next_draw, batch.max_slices - slice_count) - 1;
@@ -152,7 +152,7 @@ void main()
 
         bool taken = LANE <= last;
         uint elements = elements_of(primitives, state), records = elements * instances;
-        words = divide_up(primitives * instances, WARP);
+        words = divide_up(primitives * instances, SETUP_GROUP_SIZE);
         if (taken) {
             uint record_offset = first_line * RECORD_WORD_BYTES;
             vertex_slices[slice] = vertex_slice(

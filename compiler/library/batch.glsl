@@ -1,5 +1,4 @@
 // What the shaders that steer drawing share.
-#extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #define uint32_t uint
 #define int32_t int
@@ -7,9 +6,8 @@
 #include "commands.glsl"
 #include "setup_layouts.h"
 #include "stage_layouts.h"
+#include "warp.glsl"
 
-#define WARP 32u
-#define LANE gl_SubgroupInvocationID
 #define TILE_WIDTH (1u << SETUP_LOG2_TILE_WIDTH)
 #define COMMAND_BYTES 16u
 #define EARLY 1u

@@ -5,13 +5,14 @@
 #include "batch.glsl"
 #include "assembly.glsl"
 
-#define WARPS 4u
+#define INVOCATIONS 128u
+#define WARPS (INVOCATIONS / WARP)
 
 struct capture {
     uint word, target, offset;
 };
 
-layout(local_size_x = WARPS * WARP) in;
+layout(local_size_x = INVOCATIONS) in;
 layout(push_constant) uniform Parameters { feedback_parameters feedback; };
 layout(binding = BATCH_BINDING_PROGRESS) buffer Progress { batch_progress progress; };
 layout(binding = FEEDBACK_BINDING_SLICES) readonly buffer Slices { setup_slice slices[]; };
@@ -59,8 +60,9 @@ void main()
     for (uint first = 0; first < slice.primitives; first += WARP) {
         uint instance = instance_of(first + LANE, slice.instance_primitives);
         uint number = first + LANE - instance * slice.instance_primitives;
-        uint position = HAS(SETUP_RESTART) ? places[slice.first_word * WARP + number].position
-                                           : (slice.first_primitive + number) * STRIDE;
+        uint position = HAS(SETUP_RESTART)
+                            ? places[slice.first_word * SETUP_GROUP_SIZE + number].position
+                            : (slice.first_primitive + number) * STRIDE;
         bool exists = first + LANE < slice.primitives && position != STAGE_NONE;
         uint existing = ballot(exists), place = count + bitCount(existing & lanes_below());
         if (first / WARP % WARPS == gl_SubgroupID && exists && place < limit) {

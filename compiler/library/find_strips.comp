@@ -3,8 +3,9 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 // Finds where each primitive of a slice lies among the restart indices. One warp goes through them.
 #include "assembly.glsl"
+#include "warp.glsl"
 
-layout(local_size_x = SETUP_GROUP_SIZE) in;
+layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(constant_id = STRIPS_CONSTANT_INDEX_BYTES) const uint INDEX_BYTES = 4;
 
 layout(binding = STRIPS_BINDING_SLICES) readonly buffer Slices { setup_slice slices[]; };
@@ -40,8 +41,8 @@ void main()
     if (TOPOLOGY == TRIANGLE_FAN)
         vertex_slices[gl_WorkGroupID.y].lead_element = first_element - next.position;
 
-    for (uint first = 0; first < slice.instance_primitives; first += SETUP_GROUP_SIZE) {
-        uint count = min(slice.instance_primitives - first, SETUP_GROUP_SIZE);
+    for (uint first = 0; first < slice.instance_primitives; first += WARP) {
+        uint count = min(slice.instance_primitives - first, WARP);
         uint element = first_element + first + lane;
         uint restarted = subgroupBallot(lane < count && restarts(element)).x;
         uint position = position_after(next.position, lane, restarted & lanes_before);

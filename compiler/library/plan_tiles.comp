@@ -4,7 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "batch.glsl"
 
-layout(local_size_x = WARP) in;
+layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(push_constant) uniform Parameters { plan_parameters plan; };
 layout(binding = BATCH_BINDING_PROGRESS) readonly buffer Progress { batch_progress progress; };
 

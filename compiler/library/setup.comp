@@ -6,6 +6,7 @@
 // describes its inputs.
 #include "assembly.glsl"
 #include "setup_edges.glsl"
+#include "warp.glsl"
 
 layout(local_size_x = SETUP_GROUP_SIZE) in;
 layout(constant_id = SETUP_CONSTANT_VERTEX_WORDS) const uint VERTEX_WORDS = VERTEX_VARYINGS;
@@ -19,12 +20,12 @@ layout(binding = SETUP_BINDING_STATES) readonly buffer States { setup_state stat
 layout(binding = SETUP_BINDING_VERTICES) readonly restrict buffer Vertices { uint vertices[]; };
 layout(binding = SETUP_BINDING_PLANES) writeonly restrict buffer Planes { uint planes[]; };
 layout(binding = SETUP_BINDING_EDGES) writeonly restrict buffer Edges { int edge_records[]; };
-layout(binding = SETUP_BINDING_BINS) writeonly restrict buffer Bins { uint bins[]; };
+layout(binding = SETUP_BINDING_BINS) restrict buffer Bins { uint bins[]; };
 layout(binding = SETUP_BINDING_STRIPS) readonly buffer Strips { strip_place carried, places[]; };
 
 const uint CULL_FRONT = 1, CULL_BACK = 2, CLOCKWISE = 1;
 
-// The warp's edge records, on their way to memory. The odd pitch keeps lanes in different banks.
+// The workgroup's edge records, on their way to memory. The odd pitch keeps lanes in different banks.
 const uint EDGE_RECORD_WORDS = 16, STAGING_PITCH = EDGE_RECORD_WORDS + 1;
 shared int staged[SETUP_GROUP_SIZE * STAGING_PITCH];
 
@@ -259,8 +260,17 @@ uint lanes_that_exceed(uvec2 span, uvec2 limits)
     return subgroupBallot(any(bvec2(span[0] < limits[0], span[1] > limits[1]))).x;
 }
 
-// The lanes take turns to lead the warp over their own tiles. For each tile all lanes vote, so its
-// word is whole, and a lane whose tiles lie within the leader's needs no turn.
+// Small warps share each word of the bins.
+void put_in_word(uint word, uint bits)
+{
+    if (WARP == SETUP_GROUP_SIZE)
+        bins[word] = bits;
+    else if (subgroupElect())
+        atomicOr(bins[word], bits << gl_SubgroupID * WARP);
+}
+
+// The lanes take turns to lead the warp over their own tiles. For each tile all lanes vote, so their
+// bits are whole, and a lane whose tiles lie within the leader's needs no turn.
 void put_in_bins(ivec4 box, Edge edges[3], uint word)
 {
     const uint COLUMN_BITS = 6;
@@ -296,7 +306,7 @@ void put_in_bins(ivec4 box, Edge edges[3], uint word)
                         bits &= subgroupBallot(reach[i].x * column + in_column_0 >= 0).x;
                     }
                 }
-                bins[word + row * row_words + column * bin_words] = bits;
+                put_in_word(word + row * row_words + column * bin_words, bits);
             } while (column++ != led_columns[1]);
         } while (row++ != led_rows[1]);
         waiting &= lanes_that_exceed(rows, led_rows) | lanes_that_exceed(columns, led_columns);
@@ -315,18 +325,18 @@ void stage_edge_record(Edge edges[3], ivec4 box)
     staged[start + 13] = box.z | box.w << 16;
 }
 
-// Each half of the warp stores a whole record at once, in 4 bus transfers; a lane on its own would
-// take one for each word. The records of dropped primitives are junk that no bin points to.
+// Neighbouring lanes store a record together, in 4 bus transfers; a lane on its own would take one
+// for each word. The records of dropped primitives are junk that no bin points to.
 void store_edge_records(uint word, uint drawn)
 {
     const uint AT_ONCE = 4;
-    uint lane = gl_LocalInvocationID.x, from = lane + lane / EDGE_RECORD_WORDS;
-    for (uint first = 0; drawn != 0; first += AT_ONCE, drawn >>= AT_ONCE) {
+    uint from = LANE + LANE / EDGE_RECORD_WORDS;
+    for (uint first = gl_SubgroupID * WARP; drawn != 0; first += AT_ONCE, drawn >>= AT_ONCE) {
         if (drawn % (1u << AT_ONCE) == 0)
             continue;
-        for (uint i = 0; i < AT_ONCE; i += 2)
-            edge_records[(word * SETUP_GROUP_SIZE + first + i) * EDGE_RECORD_WORDS + lane] =
-                staged[(first + i) * STAGING_PITCH + from];
+        for (uint i = 0; i < AT_ONCE * EDGE_RECORD_WORDS; i += WARP)
+            edge_records[(word * SETUP_GROUP_SIZE + first) * EDGE_RECORD_WORDS + i + LANE] =
+                staged[first * STAGING_PITCH + i + i / EDGE_RECORD_WORDS + from];
     }
 }
 

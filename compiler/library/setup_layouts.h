@@ -1,9 +1,8 @@
 /* What the set-up shader takes from the driver, for both C and GLSL. It reads vertex records and
  * writes plane records (stage_layouts.h), edge records and bins (backend-rtl/device/layouts.py).
  *
- * Workgroup (x, y) is one warp, which takes primitives 32 x to 32 x + 31 of slice y: one word of
- * every bin. It stores words only for tiles that their boxes reach, so bins must be cleared first.
- */
+ * Workgroup (x, y) takes primitives 32 x to 32 x + 31 of slice y: one word of every bin. It
+ * stores words only for tiles that their boxes reach, so bins must be cleared first. */
 #ifndef HEDDLE_SETUP_LAYOUTS_H
 #define HEDDLE_SETUP_LAYOUTS_H
 

@@ -33,7 +33,7 @@
 
 /* ---- The vertex program ----
  *
- * Workgroup (x, y) is one warp, which makes records 32 x to 32 x + 31 of slice y. Record r is
+ * Workgroup (x, y) makes records 32 x to 32 x + 31 of slice y. Record r is
  * element r % elements of instance r / elements. An element is an index, or else a vertex. */
 
 #define VERTEX_GROUP_SIZE 32

@@ -4,10 +4,14 @@
 #extension GL_GOOGLE_include_directive : require
 #include "batch.glsl"
 
-// Enough to keep the bus busy; each more would repeat the start-up code.
-#define WARPS 4u
+// A team is one warp, or several small ones. There are enough to keep the bus busy; each more would
+// repeat the start-up code.
+#define TEAMS 4u
+#define TEAM_SIZE 32u
+#define TEAM (gl_SubgroupID / (TEAM_SIZE / WARP))
+#define MEMBER (gl_SubgroupID % (TEAM_SIZE / WARP) * WARP + LANE)
 
-layout(local_size_x = WARPS * WARP) in;
+layout(local_size_x = TEAMS * TEAM_SIZE) in;
 layout(constant_id = TILE_CONSTANT_HEIGHT) const uint HEIGHT = 2;
 layout(constant_id = TILE_CONSTANT_WORDS) const uint WORDS = 1;
 layout(constant_id = TILE_CONSTANT_COLORS) const uint COLORS = 0;
@@ -34,7 +38,7 @@ bool is_inside(uint x, uint left, uint right)
     return x - left < right - left;
 }
 
-// The rows of the render area that this warp moves: every WARPS-th. WARPS is even, so they are
+// The rows of the render area that this team moves: every TEAMS-th. TEAMS is even, so they are
 // evenly spaced in the tile too.
 struct rows {
     uint count, memory_start, memory_step, tile_start;
@@ -42,12 +46,12 @@ struct rows {
 
 rows rows_of(attachment a)
 {
-    uint y = max(CORNER.y, parameters.area.top) + gl_SubgroupID;
+    uint y = max(CORNER.y, parameters.area.top) + TEAM;
     uint end = min(CORNER.y + HEIGHT, parameters.area.bottom);
     tile_attachment image = parameters.attachments[a.index];
-    return rows((end + WARPS - 1 - y) / WARPS,
+    return rows((end + TEAMS - 1 - y) / TEAMS,
                 (image.address + y * image.row_pitch + CORNER.x * a.bytes) / 4,
-                image.row_pitch / 4 * WARPS, a.start + PIXEL(0u, y - CORNER.y));
+                image.row_pitch / 4 * TEAMS, a.start + PIXEL(0u, y - CORNER.y));
 }
 
 uint texels_in_word(attachment a)
@@ -82,7 +86,7 @@ void write_memory(attachment a, uint word, uint bits, uint inside)
     memory[word] = bits;
 }
 
-// Moves one word of memory in each row. A warp takes 32 neighbouring words, so it fills whole
+// Moves one word of memory in each row. A team takes 32 neighbouring words, so it fills whole
 // lines.
 void move_column(attachment a, rows r, uint word, bool storing)
 {
@@ -96,7 +100,7 @@ void move_column(attachment a, rows r, uint word, bool storing)
 
     uint in_tile = r.tile_start + word % layers_of(a) * LAYER_WORDS + PIXEL(x, 0u);
     uint in_memory = r.memory_start + word;
-    for (uint i = 0; i < r.count; i++, in_memory += r.memory_step, in_tile += WARPS * TILE_WIDTH) {
+    for (uint i = 0; i < r.count; i++, in_memory += r.memory_step, in_tile += TEAMS * TILE_WIDTH) {
         if (storing)
             write_memory(a, in_memory, read_tile(a, in_tile), inside);
         else
@@ -107,15 +111,15 @@ void move_column(attachment a, rows r, uint word, bool storing)
 void move(attachment a, bool storing)
 {
     rows r = rows_of(a);
-    for (uint word = 0; word < TILE_WIDTH / 4 * a.bytes; word += WARP)
-        move_column(a, r, word + LANE, storing);
+    for (uint word = 0; word < TILE_WIDTH / 4 * a.bytes; word += TEAM_SIZE)
+        move_column(a, r, word + MEMBER, storing);
 }
 
 void clear_whole(attachment a)
 {
     for (uint layer = 0; layer < layers_of(a); layer++) {
         uint bits = parameters.attachments[a.index].clear_words[layer];
-        for (uint word = 0; word < LAYER_WORDS; word += WARPS * WARP)
+        for (uint word = 0; word < LAYER_WORDS; word += TEAMS * TEAM_SIZE)
             tile[a.start + layer * LAYER_WORDS + word + gl_LocalInvocationIndex] = bits;
     }
 }
@@ -127,7 +131,7 @@ void clear_part(attachment a)
     if (!is_inside(CORNER.x + x, box.left, box.right))
         return;
     uint end = min(CORNER.y + HEIGHT, box.bottom);
-    for (uint y = max(CORNER.y, box.top) + gl_SubgroupID / 2; y < end; y += WARPS / 2) {
+    for (uint y = max(CORNER.y, box.top) + TEAM / 2; y < end; y += TEAMS / 2) {
         uint pixel = a.start + PIXEL(x, y - CORNER.y);
         for (uint layer = 0; layer < layers_of(a); layer++) {
             uint bits = parameters.attachments[a.index].clear_words[layer];

@@ -1,7 +1,6 @@
 #include "compiler/stages/lowering.h"
 
 #include "frontend/grammar.h"
-#include "heddle/config.h"
 #include "ir/address.h"
 #include "ir/aggregate.h"
 
@@ -73,7 +72,8 @@ void stage_make_io_private(struct ir_shader *shader)
 
 struct stage_body stage_begin(struct ir_shader *shader)
 {
-    shader->workgroup_size[0] = HEDDLE_SUBGROUP_SIZE;
+    shader->workgroup_size[0] =
+        shader->stage == IR_STAGE_VERTEX ? VERTEX_GROUP_SIZE : shader->subgroup_size;
     shader->workgroup_size[1] = shader->workgroup_size[2] = 1;
     vec_for_each (var, &shader->vars)
         (*var)->mark = false;

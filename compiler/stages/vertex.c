@@ -162,7 +162,7 @@ bool lower_vertex(const struct ir_pass *pass)
     struct stage_body body = stage_begin(shader);
 
     struct ir_instr *group = ir_load_builtin(b, SpvBuiltInWorkgroupId, 0);
-    struct ir_instr *lane = ir_load_builtin(b, SpvBuiltInSubgroupLocalInvocationId, 0);
+    struct ir_instr *lane = ir_load_builtin(b, SpvBuiltInLocalInvocationIndex, 0);
     struct ir_instr *number = OP(IADD, lane, OP(IMUL, group, U32(VERTEX_GROUP_SIZE)));
     v.slice =
         OP(IMUL, ir_load_builtin(b, SpvBuiltInWorkgroupId, 1), U32(sizeof(struct vertex_slice)));

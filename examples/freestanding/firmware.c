@@ -19,7 +19,8 @@ extern const struct shader_binary {
     char magic[8];
     uint64_t isa_hash;
     uint32_t interface_bytes, file_bytes;
-    uint32_t workgroup_size[3], vector_registers, scalar_registers;
+    uint32_t workgroup_size[3], vector_registers;
+    uint16_t scalar_registers, missing_lanes; /* 32 less the subgroup size */
     uint32_t shared_bytes, scratch_bytes, push_constant_bytes, spilled_values;
     uint32_t instruction_count, slot_count, constant_data_bytes;
     uint64_t code[]; /* then an origin of 4 bytes for each instruction, then the slots */

@@ -64,7 +64,8 @@ static bool count_trips(const struct ir_loop *info, const struct ir_instr *jump,
     return false;
 }
 
-static uint32_t trip_limit(const struct ir_loop *info, uint32_t shader_size)
+static uint32_t trip_limit(const struct ir_pass *pass, const struct ir_loop *info,
+                           uint32_t shader_size)
 {
     bool hinted = info->loop->flags & IR_HINT_FLATTEN, wanted = hinted || info->indexes_local_array;
     uint32_t trips = wanted ? MAX_WANTED_TRIPS : info->has_if ? MAX_TRIPS : MAX_STRAIGHT_TRIPS;
@@ -73,6 +74,10 @@ static uint32_t trip_limit(const struct ir_loop *info, uint32_t shader_size)
     if (!wanted && shader_size + cost > SHADER_BUDGET)
         cost = shader_size + ALWAYS_WORTH_COST < SHADER_BUDGET ? SHADER_BUDGET - shader_size
                                                                : ALWAYS_WORTH_COST;
+    if (pass->unroll.trips)
+        trips = pass->unroll.trips;
+    if (pass->unroll.cost)
+        cost = pass->unroll.cost;
     if (cost / info->cost < trips)
         trips = cost / info->cost;
     return trips > 1 && (wanted || !info->has_loop) ? trips : 1;
@@ -99,7 +104,7 @@ bool ir_unroll_loops(const struct ir_pass *pass)
         if (!ir_measure_loop(pass, *loop, &info))
             continue;
         vec_for_each (jump, &info.top_breaks) {
-            if (count_trips(&info, *jump, trip_limit(&info, shader_size), &trips)) {
+            if (count_trips(&info, *jump, trip_limit(pass, &info, shader_size), &trips)) {
                 ir_unroll_fully(pass, &info, *jump, trips);
                 shader_size += trips ? (trips - 1) * info.cost : 0;
                 progress = true;

@@ -101,8 +101,9 @@ static bool unroll(const struct ir_pass *pass, struct ir_instr *loop)
     struct ir_builder b = ir_builder_before(pass->shader, loop);
     struct ir_loop info;
     struct count count;
+    uint32_t max_cost = pass->unroll.cost ? pass->unroll.cost : MAX_COST;
     if (!ir_measure_loop(pass, loop, &info) || info.has_loop || info.has_if ||
-        info.breaks.count != 1 || 2 * info.cost > MAX_COST || !find_count(&info, &count))
+        info.breaks.count != 1 || 2 * info.cost > max_cost || !find_count(&info, &count))
         return false;
 
     /* With an unknown count, lanes may move to the second loop at different times. */
@@ -110,7 +111,9 @@ static bool unroll(const struct ir_pass *pass, struct ir_instr *loop)
     if (trips < 0 && (info.needs_convergence || !info.has_load))
         return false;
     uint32_t factor = trips < 0 ? MAX_FACTOR_UNKNOWN_COUNT : MAX_FACTOR;
-    while (factor * info.cost > MAX_COST || (trips >= 0 && 2 * factor > trips && factor > 1))
+    if (pass->unroll.factor)
+        factor = pass->unroll.factor;
+    while (factor * info.cost > max_cost || (trips >= 0 && 2 * factor > trips && factor > 1))
         factor /= 2;
     if (factor < 2)
         return false;

@@ -20,7 +20,7 @@ bool check_quad(struct checker *checker, uint32_t warp, uint32_t quad)
             return check_fail(checker, "the RTL fills warp %u, which is not free", warp);
         checker->filling_warps = 1U << warp;
     }
-    if (checker->filling_warps != 1U << warp || walk->quad_counts[warp] == EMU_WARP_QUADS)
+    if (checker->filling_warps != 1U << warp || walk->quad_counts[warp] == emu_warp_quads(emu))
         return check_fail(checker, "the RTL put a quad in warp %u with a launch due", warp);
     if (raster_walk_must_wait(walk, quad))
         return check_fail(checker, "the RTL let the quad 0x%08x pass an earlier one", quad);

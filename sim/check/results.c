@@ -140,7 +140,7 @@ static bool check_beat(struct checked_core *core, int kind, uint32_t place, uint
     struct result *result = oldest(core, kind);
     if (!result)
         return fail_unexpected(core, kind);
-    uint32_t width = core->emu->config.lanes, beats = EMU_LANES / width;
+    uint32_t width = core->emu->config.lanes, beats = core->emu->config.subgroup_size / width;
     uint32_t part_lanes = kind == QUEUE_SAMPLES && width > PART_LANES ? PART_LANES : width;
     if (place != result->place || beat != result->part % beats)
         return FAIL_AT(result, "the RTL wrote beat %u of physical register %u, not beat %u of %u",
@@ -163,7 +163,7 @@ static bool check_beat(struct checked_core *core, int kind, uint32_t place, uint
             !is_overwritten(core, QUEUE_SAMPLES, result, lane))
             core->emu->vectors[place][lane] = data[i];
     }
-    core->queues[kind].oldest += ++result->part * part_lanes == EMU_LANES;
+    core->queues[kind].oldest += ++result->part * part_lanes == beats * width;
     return true;
 }
 

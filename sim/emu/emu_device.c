@@ -69,7 +69,7 @@ static void launch_fragments(struct emu_device *device)
         if (emu->live_warps >> warp & 1)
             continue;
         uint32_t count = 0;
-        for (; count < EMU_WARP_QUADS; count++) {
+        for (; count < emu_warp_quads(emu); count++) {
             uint32_t quad = raster_walk_peek(walk, emu);
             if (!quad || raster_walk_must_wait(walk, quad))
                 break;

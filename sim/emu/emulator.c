@@ -85,7 +85,7 @@ static bool program_fits(const struct emulator *emu, uint32_t shared_slots)
     uint32_t groups = command_program_get_resident_groups(emu->program);
     uint32_t warps = groups * command_program_get_warps_per_group(emu->program);
     return warps && warps <= emu->config.warps &&
-           command_program_get_last_warp_lanes(emu->program) - 1 < EMU_LANES &&
+           command_program_get_last_warp_lanes(emu->program) - 1 < emu->config.subgroup_size &&
            warps * command_program_get_vector_registers(emu->program) <= emu->config.registers &&
            shared_slots * command_program_get_shared_bytes(emu->program) <=
                emu->config.shared_bytes;
@@ -198,8 +198,8 @@ void emu_launch_warp(struct emulator *emu, uint32_t group_slot, uint32_t subgrou
 {
     uint32_t warps = command_program_get_warps_per_group(emu->program);
     uint32_t index = group_slot * warps + subgroup_id;
-    uint32_t lanes =
-        subgroup_id + 1 < warps ? EMU_LANES : command_program_get_last_warp_lanes(emu->program);
+    uint32_t lanes = subgroup_id + 1 < warps ? emu->config.subgroup_size
+                                             : command_program_get_last_warp_lanes(emu->program);
 
     emu->warps[index] = (struct emu_warp){
         .vectors = &emu->vectors[index * command_program_get_vector_registers(emu->program)],

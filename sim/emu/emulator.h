@@ -11,7 +11,7 @@
 #include "sim/sim.h"
 
 enum {
-    EMU_LANES = HEDDLE_SUBGROUP_SIZE,
+    EMU_LANES = HEDDLE_MAX_SUBGROUP_SIZE, /* those past the subgroup size are never active */
     EMU_MAX_WARPS = 32,
     EMU_MAX_REGISTERS = 1024,
     EMU_MAX_SHARED_BYTES = 65536,
@@ -105,6 +105,16 @@ bool emu_run_warp(struct emulator *emu, struct emu_warp *warp, uint32_t limit);
 /* NULL if the instruction is illegal. */
 const struct emu_op *emu_decode(struct emulator *emu, uint32_t pc);
 uint64_t emu_fetch(const struct emulator *emu, uint32_t pc);
+
+static inline uint32_t emu_all_lanes(const struct emulator *emu)
+{
+    return UINT32_MAX >> (EMU_LANES - emu->config.subgroup_size);
+}
+
+static inline uint32_t emu_warp_quads(const struct emulator *emu)
+{
+    return emu->config.subgroup_size / 4;
+}
 
 static inline uint64_t emu_instruction_count(const struct emulator *emu)
 {

@@ -178,7 +178,7 @@ static inline void store_in_core_order(const struct emulator *emu, const struct 
                                        const uint32_t *indices, const uint32_t *data, uint32_t exec)
 {
     uint32_t width = emu->config.lanes;
-    uint32_t line_bytes = arith_umax(width * WORD_BYTES, DEVICE_RECORD_BYTES);
+    uint32_t line_bytes = heddle_shared_banks(&emu->config) * WORD_BYTES;
 
     for (uint32_t first = 0; first < EMU_LANES; first += width) {
         uint32_t waiting = exec & ((1U << width) - 1) << first;
@@ -267,14 +267,15 @@ static inline void size(const struct emulator *emu, const struct emu_warp *warp,
             op->in.offset % 8 * 8;
 }
 
-static inline void shuffle(const struct emu_warp *warp, const struct emu_op *op,
-                           struct lanes *result)
+static inline void shuffle(const struct emulator *emu, const struct emu_warp *warp,
+                           const struct emu_op *op, struct lanes *result)
 {
     struct lanes spare;
     const uint32_t *a = vector_source(warp, op, 0, &spare), *c = warp->vectors[op->in.c - ISA_V0];
-    uint32_t lane_mask = -(op->in.opcode == ISA_OP_SHUFFLE_XOR);
+    uint32_t lane_mask = -(op->in.opcode == ISA_OP_SHUFFLE_XOR),
+             last = emu->config.subgroup_size - 1;
     FOR_EACH_LANE (lane)
-        result->words[lane] = c[((a[lane] + op->in.imm) ^ (lane & lane_mask)) % EMU_LANES];
+        result->words[lane] = c[((a[lane] + op->in.imm) ^ (lane & lane_mask)) & last];
 }
 
 // clang-format off
@@ -336,7 +337,7 @@ VECTORIZED void emu_run_memory_op(struct emulator *emu, const struct emu_warp *w
     case ISA_FORM_ATOMIC: atomic(emu, warp, op, &result); break;
     case ISA_FORM_SIZE: size(emu, warp, op, &result); break;
     case ISA_FORM_TEXTURE: emu_run_texture_op(emu, warp, op); return;
-    case ISA_FORM_SHUFFLE: shuffle(warp, op, &result); break;
+    case ISA_FORM_SHUFFLE: shuffle(emu, warp, op, &result); break;
     default: special(warp, op, &result); break;
     }
     if (scalar)

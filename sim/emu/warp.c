@@ -122,7 +122,7 @@ static inline uint32_t run_scalar_op(const struct emulator *emu, const struct em
         return *exec ? next : op->in.target;
     case ISA_OP_ELSE:
         *dst = *exec;
-        *exec = a;
+        *exec = a & emu_all_lanes(emu);
         return *exec ? next : op->in.target;
     case ISA_OP_BREAK:
         *dst = b | (*exec & a);
@@ -131,6 +131,7 @@ static inline uint32_t run_scalar_op(const struct emulator *emu, const struct em
     case ISA_OP_LOOP: *exec &= a; return *exec ? op->in.target : next;
     default: abort();
     }
+    *exec &= emu_all_lanes(emu);
     return next;
 }
 

@@ -265,7 +265,7 @@ def test_a_loop_that_no_lane_enters_is_skipped():
     ("size", "declarations", "setting", "message"),
     [
         ((32, 32, 2), "", "warps=32", "1024 invocations"),
-        ((129, 1, 1), "", "warps=4", "128 invocations (warps = 4)"),
+        ((129, 1, 1), "", "warps=4", "128 invocations (warps = 4,"),
         ((1, 1, 1), "shared uint s[1025];", "shared_bytes=4096", "4100 bytes of shared memory"),
         ((1024, 1, 1), "", "registers=64", "2 vector registers (registers = 64)"),
     ],

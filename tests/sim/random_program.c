@@ -352,7 +352,9 @@ struct heddle_program *random_program(uint64_t *state, const struct heddle_confi
     if (warps * g->vectors > config->registers)
         warps = config->registers / g->vectors;
     warps = 1 + below(g, below(g, 3) && warps > 4 ? 4 : warps);
-    program->workgroup_size[0] = warps * HEDDLE_SUBGROUP_SIZE - (below(g, 3) ? 0 : below(g, 32));
+    program->workgroup_size[0] =
+        warps * config->subgroup_size - (below(g, 3) ? 0 : below(g, config->subgroup_size));
+    program->subgroup_size = config->subgroup_size;
     program->workgroup_size[1] = program->workgroup_size[2] = 1;
     program->vector_registers = g->vectors;
     program->scalar_registers = g->scalars;

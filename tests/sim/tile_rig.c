@@ -41,7 +41,7 @@ struct tile_rig tile_rig_create(struct rig *rig, bool delays)
                       "spin: s_isub s1, s1, 1\n b_ile zero, s1, spin\n"
                     : "");
     struct device_record program = take_last_command(rig);
-    tiles.fragments = command_program(HEDDLE_SUBGROUP_SIZE, command_program_get_address(program),
+    tiles.fragments = command_program(config->subgroup_size, command_program_get_address(program),
                                       command_program_get_vector_registers(program), 1,
                                       command_program_get_resident_groups(program), bytes);
     return tiles;

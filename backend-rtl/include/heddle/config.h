@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 #define HEDDLE_MAX_CORES 4
+#define HEDDLE_MIN_SUBGROUP_SIZE 8
 #define HEDDLE_MAX_SUBGROUP_SIZE 32
-#define HEDDLE_SUBGROUP_SIZE 32
 
 /* What only the compiler reads. Zero leaves each choice to it. */
 struct heddle_tuning {

@@ -32,6 +32,9 @@ bool heddle_config_choose(struct heddle_config *config, const char *source,
 /* Applies the same rules to a config that was filled in some other way. */
 bool heddle_config_validate(const struct heddle_config *config, char *error, size_t error_size);
 
+/* The largest workgroup that the driver offers. */
+uint32_t heddle_config_max_invocations(const struct heddle_config *config);
+
 /* The built-in configs' names; NULL past the last. */
 const char *heddle_config_name(size_t index);
 

@@ -2,6 +2,10 @@
 #ifndef HEDDLE_PASSES_H
 #define HEDDLE_PASSES_H
 
+#include <stdbool.h>
+
+#include "heddle/config.h"
+
 // clang-format off
 #define HEDDLE_OPTIONAL_PASSES(X) \
     X(simplify, "Fold constants, apply algebra and reuse equal values") \
@@ -19,5 +23,10 @@
 #define HEDDLE_DECLARE_PASS(name, meaning) HEDDLE_PASS_##name,
 enum heddle_pass { HEDDLE_OPTIONAL_PASSES(HEDDLE_DECLARE_PASS) HEDDLE_PASS_COUNT };
 // clang-format on
+
+static inline bool heddle_runs_pass(const struct heddle_tuning *tuning, enum heddle_pass pass)
+{
+    return !(tuning->passes_off >> pass & 1);
+}
 
 #endif

@@ -40,6 +40,7 @@ struct heddle_slot {
 struct heddle_program {
     uint64_t isa_hash;
     uint32_t workgroup_size[3];
+    uint32_t subgroup_size;                      /* it runs on no core with another */
     uint32_t vector_registers, scalar_registers; /* per warp */
     uint32_t shared_bytes;                       /* per workgroup */
     uint32_t scratch_bytes;                      /* per invocation */

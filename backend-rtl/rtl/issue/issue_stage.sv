@@ -88,7 +88,7 @@ module issue_stage
   logic                         memory_issue;
 
   function automatic word_t first_exec();
-    word_t exec = placement_q.last_of_group ? last_warp_exec_q : '1;
+    word_t exec = placement_q.last_of_group ? last_warp_exec_q : ALL_LANES;
     for (int quad = 1; quad < 8; quad++)
       if (GRAPHICS != 0 && 3'(quad) > placement_q.last_quad) exec[4*quad+:4] = '0;
     return exec;

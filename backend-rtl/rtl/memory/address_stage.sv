@@ -222,17 +222,18 @@ module address_stage
     end
   end
 
-  // A shuffle sees the source beats as lines, and the special units stand in for banks.
+  // A shuffle sees runs of source lanes as lines, and the special units stand in for banks.
   always_comb
     for (int lane = 0; lane < LANES; lane++) begin
       automatic logic [4:0] self = 5'(int'(beat_o.beat) * LANES + lane);
-      automatic logic [4:0] source =
-          offsets_q[lane][4:0] ^ (beat_o.access.opcode == OP_SHUFFLE_XOR ? self : '0);
+      automatic logic [4:0] source = 5'(SUBGROUP_SIZE - 1) &
+          (offsets_q[lane][4:0] ^ (beat_o.access.opcode == OP_SHUFFLE_XOR ? self : '0));
 
       places_o[lane] = offsets_q[lane][31:2];
       if (beat_o.access.kind == SHUFFLE)
         places_o[lane] = '{
-          line: line_t'(source) >> $clog2(LANES), bank: bank_t'(source & 5'(LANES - 1))};
+          line: line_t'(source) >> $clog2(SHUFFLE_LANES),
+          bank: bank_t'(source & 5'(SHUFFLE_LANES - 1))};
       else if (beat_o.access.kind == SPECIAL) places_o[lane].bank = bank_t'(lane % SPECIAL_UNITS);
     end
 endmodule

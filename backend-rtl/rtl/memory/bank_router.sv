@@ -12,7 +12,8 @@ module bank_router
   input  logic                         valid_i,
   input  step_t                        step_i,
   input  place_t                       places_i[LANES],
-  input  bank_t                        leader_bank_i, leader_lane_i,
+  input  bank_t                        leader_bank_i,
+  input  port_t                        leader_lane_i,
   input  shared_row_t                  shared_base_i,
 
   output logic                         valid_o,  // low while stalled: what follows never stalls
@@ -30,8 +31,8 @@ module bank_router
   shared_row_t shared_base_q[2];
   bank_set_t   used_q[2];
   routes_t     routes_q;
-  bank_t       lane_of_q[BANKS], bank_of_q[LANES];
-  bank_t [1:0] leader_q;
+  port_t       lane_of_q[BANKS], bank_of_q[LANES];
+  port_t [1:0] leader_q;
   wide_row_t   bank_rows_q[BANKS];
   wide_row_t [LANES-1:0] lane_rows_q;
 
@@ -40,7 +41,9 @@ module bank_router
       automatic bank_planes_t planes;
 
       for (int lane = 0; lane < LANES; lane++) begin
-        bank_of_q[lane] <= places_i[lane].bank;
+        bank_of_q[lane] <= port_t'(places_i[lane].bank);
+        if (BANKS < LANES && step_i.access.kind == SHUFFLE)
+          bank_of_q[lane] <= port_t'(places_i[lane]);
         for (int i = 0; i < BANK_BITS; i++) planes[i][lane] = places_i[lane].bank[i];
         lane_rows_q[lane] <= {places_i[lane].line >> $bits(shared_row_t) != '0,
                               shared_row_t'(places_i[lane].line)};
@@ -51,7 +54,7 @@ module bank_router
         used_q[0][bank] <= users != '0;
         lane_of_q[bank] <= lane_number(only_highest(users));
       end
-      leader_q         <= {leader_lane_i, leader_bank_i};
+      leader_q         <= {leader_lane_i, port_t'(leader_bank_i)};
       step_q[0]        <= step_i;
       shared_base_q[0] <= shared_base_i;
     end
@@ -59,11 +62,11 @@ module bank_router
     if (!stall_i && valid_q[0]) begin
       automatic logic scatters = step_q[0].access.kind inside {STORE, SPECIAL};
 
-      for (int bank = 0; bank < BANKS; bank++) begin
+      for (int bank = 0; bank < BANKS; bank++)
         bank_rows_q[bank] <=
             step_q[0].access.space == SHARED ? lane_rows_q[int'(lane_of_q[bank])%LANES] : '0;
-        routes_q[bank] <= scatters ? lane_of_q[bank] : bank_of_q[bank%LANES];
-      end
+      for (int port = 0; port < PORTS; port++)
+        routes_q[port] <= scatters && port < BANKS ? lane_of_q[port%BANKS] : bank_of_q[port%LANES];
       if (step_q[0].access.kind == ATOMIC) routes_q[1:0] <= leader_q;
       step_q[1]        <= step_q[0];
       shared_base_q[1] <= shared_base_q[0];

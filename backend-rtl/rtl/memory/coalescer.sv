@@ -1,7 +1,7 @@
 // Splits a beat into steps, one a cycle. A step has a leading lane, and serves:
 //
 //   buffer, shuffle  every lane with the leader's descriptor index and line
-//   scratch          every lane with the leader's word, since each has its own copy
+//   scratch          every lane with the leader's word whose own copy is in the leader's line
 //   shared           all, if in one row; else the leader's word and one lane of each other bank
 //   special          one lane for each special unit
 //   atomic           the leader alone, in ascending order
@@ -31,7 +31,7 @@ module coalescer
   output step_t             step_o,
   output resource_t         resource_o,  // with the leader's index
   output place_t            leader_place_o,
-  output bank_t             leader_lane_o,
+  output port_t             leader_lane_o,
   output place_t            places_o[LANES]  // in scratch, with the bank of the lane's own copy
 );
   typedef struct packed {
@@ -57,18 +57,22 @@ module coalescer
       alone: kind == ATOMIC};
   endfunction
 
+  // verilator lint_off UNUSEDSIGNAL
   function automatic match_t compare(place_t places[LANES], descriptor_index_t indices[LANES],
-                                     key_t leader, logic by_line, logic by_word);
+                                     key_t leader, port_t leader_lane, rules_t rules);
     match_t match = '0;
     for (int lane = 0; lane < LANES; lane++)
       match.same_line[lane] = places[lane].line == leader.place.line &&
                               ((indices[lane] ^ leader.index) & INDEX_MASK) == '0;
-    if (by_word)
+    if (BANKS < LANES && rules.by_word && !rules.by_bank)
+      match.same_line &= lane_set_t'({BANKS{1'b1}}) << int'(leader_lane) / BANKS * BANKS;
+    if (rules.by_word)
       for (int lane = 0; lane < LANES; lane++)
         match.same_bank[lane] = places[lane].bank == leader.place.bank;
-    match.follows = by_line ? match.same_line : match.same_line & match.same_bank;
+    match.follows = rules.by_line ? match.same_line : match.same_line & match.same_bank;
     return match;
   endfunction
+  // verilator lint_on UNUSEDSIGNAL
 
   logic              valid_q, lowest_leads_q, finished;
   rules_t            rules_q;
@@ -78,7 +82,7 @@ module coalescer
   descriptor_index_t indices_q[LANES];
   lane_set_t         rivals_q[LANES];  // the lower lanes in the same bank
   key_t              leader_q, next_leader_q;
-  bank_t             leader_lane_q, next_lane_q;
+  port_t             leader_lane_q, next_lane_q;
   match_t            match_q;
   lane_set_t         waiting, has_bank, unmatched, remaining;
 
@@ -126,7 +130,7 @@ module coalescer
         leader_lane_q      <= next_lane_q;
         next_leader_q      <= key;
         next_lane_q        <= lane_number(chosen);
-        match_q <= compare(places_q, indices_q, next_leader_q, rules_q.by_line, rules_q.by_word);
+        match_q <= compare(places_q, indices_q, next_leader_q, next_lane_q, rules_q);
         if (rules_q.alone) match_q.follows <= lowest_leads_q ? '0 : lane_set_t'(1) << next_lane_q;
       end
     end
@@ -145,8 +149,8 @@ module coalescer
       leader_q       <= first;
       leader_lane_q  <= '0;
       next_leader_q  <= {indices_i[LANES-1], places_i[LANES-1]};
-      next_lane_q    <= bank_t'(LANES - 1);
-      match_q        <= compare(places_i, indices_i, first, rules.by_line, rules.by_word);
+      next_lane_q    <= port_t'(LANES - 1);
+      match_q        <= compare(places_i, indices_i, first, '0, rules);
       if (rules.alone) match_q.follows <= lane_set_t'(1);
       if (rules.by_bank) begin
         automatic bank_planes_t planes;

@@ -27,7 +27,7 @@ module descriptor_unit
   input  logic              valid_i,  // a step that serves some lane
   input  space_e            space_i,
   input  warp_t             warp_i,
-  input  beat_t             beat_i,
+  input  logic [4:0]        lane_i,   // the leader, in the warp
   input  logic [1:0]        word_i,   // of the descriptor, to take as its size
   input  slot_t             slot_i,
   input  descriptor_index_t index_i,
@@ -127,7 +127,7 @@ module descriptor_unit
 
     if (!stall_i) begin
       // Word w of a warp's scratch is the 128 bytes from 128 * w.
-      automatic logic [36:0] scratch_offset = {place_i, 7'(int'(beat_i) * LANES * 4)};
+      automatic logic [36:0] scratch_offset = {place_i, lane_i, 2'b0};
 
       valid_q   <= valid_i;
       space_q   <= space_i;

@@ -22,7 +22,7 @@ module exchange
   input  word_t           texture_data_i[PART_LANES],  // these two in stage 1
   input  lane_set_t       texture_lanes_i,
 
-  output bank_words_t     crossed_o,           // in stage 3
+  output port_words_t     crossed_o,           // in stage 3
   output word_t           atomic_o,
   output vector_address_t write_o,
   output lane_set_t       write_mask_o,
@@ -38,7 +38,7 @@ module exchange
   logic        samples_q;
   routes_t     routes_q[1:2];
   bank_set_t   banks_q;
-  bank_words_t inputs_q;
+  port_words_t inputs_q;
   word_t       size_q, given_q[PART_LANES], picked_q[SPECIAL_UNITS];
   word_t       old_q, operand_q, compare_q;
   word_t       special_results[SPECIAL_UNITS];
@@ -52,7 +52,7 @@ module exchange
     banks_q   <= head_i.banks;
     routes_q  <= '{head_i.routes, routes_q[1]};
     if (head_i.step.access.kind == ATOMIC)
-      routes_q[1] <= {BANKS{pass_i.from_banks ? head_i.routes[0] : head_i.routes[1]}};
+      routes_q[1] <= {PORTS{pass_i.from_banks ? head_i.routes[0] : head_i.routes[1]}};
 
     for (int i = 0; i < PART_LANES; i++) given_q[i] <= samples_q ? texture_data_i[i] : size_q;
 
@@ -121,11 +121,11 @@ module exchange
 
     if (write_o.beat[0] == phase_i) write_due_q <= 1'b0;
     if (result_q[2].valid) begin
-      automatic bank_set_t changes = result_q[2].scatters ? '1 : bank_set_t'(result_q[2].served);
+      automatic port_set_t changes = result_q[2].scatters ? '1 : port_set_t'(result_q[2].served);
       automatic logic given = DESCRIPTOR_UNIT != 0 && result_q[2].is_given;
       automatic logic direct = result_q[2].is_special || given;
 
-      for (int i = 0; i < BANKS; i++)
+      for (int i = 0; i < PORTS; i++)
         if (changes[i])
           crossed_o[i] <= !direct ? inputs_q[routes_q[2][i]]
                         : given   ? given_q[i%PART_LANES] : special_results[i%SPECIAL_UNITS];

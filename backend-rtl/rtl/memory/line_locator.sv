@@ -13,7 +13,7 @@ module line_locator
   input  logic       stall_i,
   input  space_e     space_i,
   input  warp_t      warp_i,
-  input  beat_t      beat_i,
+  input  logic [4:0] lane_i,
   input  place_t     place_i,
 
   output line_t      line_o,  // outside device memory, the line of place_i
@@ -29,7 +29,7 @@ module line_locator
   always_ff @(posedge clk_i) begin
     if (!stall_i) begin
       // Word w of a warp's scratch is the 128 bytes from 128 * w.
-      automatic logic [36:0] scratch_offset = {place_i, 7'(int'(beat_i) * LANES * 4)};
+      automatic logic [36:0] scratch_offset = {place_i, lane_i, 2'b0};
 
       space_q        <= space_i;
       warp_q         <= warp_i;

@@ -4,6 +4,15 @@ package memory_pkg;
   import heddle_isa_pkg::*;
   import heddle_pkg::*;
 
+  // The crossbar has a port for each lane or each bank, whichever are more. A shuffle moves words
+  // from only as many neighbouring lanes at once as there are banks.
+  localparam int PORTS         = LANES < BANKS ? BANKS : LANES;
+  localparam int SHUFFLE_LANES = LANES < BANKS ? LANES : BANKS;
+
+  typedef logic [$clog2(PORTS)-1:0] port_t;
+  typedef logic [PORTS-1:0]         port_set_t;
+  typedef logic [PORTS-1:0][31:0]   port_words_t;
+
   typedef enum logic [2:0] {LOAD, STORE, ATOMIC, SIZE, SHUFFLE, SPECIAL, SAMPLE} kind_e;
   typedef enum logic [1:0] {NO_SPACE, BUFFER, SHARED, SCRATCH} space_e;
 
@@ -43,11 +52,11 @@ package memory_pkg;
   } step_t;
 
   // For each output of the crossbar, its input. An atomic has its bank in [0] and its lane in [1].
-  typedef bank_t [BANKS-1:0] routes_t;
+  typedef port_t [PORTS-1:0] routes_t;
 
   // A step that is ready for the data banks.
   typedef struct packed {
-    word_t                   value;   // the line, a shuffle's source beat, or a buffer's size
+    word_t                   value;   // the line, a shuffle's sources, or a buffer's size
     routes_t                 routes;
     bank_set_t               banks;   // those that are used and in range
     shared_row_t [BANKS-1:0] rows;    // from base_row
@@ -92,8 +101,8 @@ package memory_pkg;
     return lanes & ~lane_set_t'(above_lowest(32'(lanes)));
   endfunction
 
-  function automatic bank_t lane_number(lane_set_t one_hot);
-    return bank_t'(position(32'(one_hot)));
+  function automatic port_t lane_number(lane_set_t one_hot);
+    return port_t'(position(32'(one_hot)));
   endfunction
 
   // Bit i of every lane's bank, as a set of lanes, so that all lanes can be compared at once.

@@ -60,7 +60,8 @@ module memory_unit
   resource_t         beat_resource, resource;
   place_t            beat_places[LANES], places[LANES], leader_place;
   descriptor_index_t beat_indices[LANES];
-  bank_t             leader_lane;
+  port_t             leader_lane;
+  logic [4:0]        leader;  // in the warp
   logic              texture_room;
   // verilator lint_off UNUSEDSIGNAL
   operand_part_t     operand_part;
@@ -70,7 +71,8 @@ module memory_unit
   descriptor_name_t  image_name;
   // verilator lint_on UNUSEDSIGNAL
 
-  assign stall = descriptor_stall || queues_full_q;
+  assign stall  = descriptor_stall || queues_full_q;
+  assign leader = 5'(int'(step.beat) * LANES) | (5'(leader_lane) & 5'(LANES - 1));
 
   address_stage address_stage (
     .clk_i, .rst_i, .phase_i, .valid_i, .issued_i, .room_o, .full_o,
@@ -117,7 +119,7 @@ module memory_unit
       .clk_i, .rst_i, .quad_write_i, .invalidate_i(invalidate_descriptors_i),
       .scratch_i(dispatch_i.scratch), .scratch_log2_words_i(dispatch_i.scratch_log2_words),
       .stall_i(stall), .stall_o(descriptor_stall), .valid_i(step_valid && step.served != '0),
-      .space_i(step.access.space), .warp_i(step.access.warp), .beat_i(step.beat),
+      .space_i(step.access.space), .warp_i(step.access.warp), .lane_i(leader),
       .word_i(step.access.kind == SIZE ? leader_place.bank[1:0] : 2'd1),
       .slot_i(resource.slot), .index_i(resource.index), .place_i(leader_place), .line_o(line),
       .inside_o(inside_banks), .size_o(size), .fetch_o(fetches[0]),
@@ -131,7 +133,7 @@ module memory_unit
   end else begin : g_addresses
     line_locator line_locator (
       .clk_i, .scratch_i(dispatch_i.scratch), .scratch_log2_words_i(dispatch_i.scratch_log2_words),
-      .stall_i(stall), .space_i(step.access.space), .warp_i(step.access.warp), .beat_i(step.beat),
+      .stall_i(stall), .space_i(step.access.space), .warp_i(step.access.warp), .lane_i(leader),
       .place_i(leader_place), .line_o(line), .inside_o(inside_banks));
 
     assign {descriptor_stall, descriptor_lookup_o, descriptor_read_o, size} = '0;
@@ -224,7 +226,8 @@ module memory_unit
   pass_t        pass;
   row_t         rows[BANKS];
   bank_set_t    banks_in_use, written_banks;
-  bank_words_t  bank_data, crossed;
+  bank_words_t  bank_data;
+  port_words_t  crossed;
   word_t        atomic_data;
 
   fifo #(.WIDTH($bits(placed_step_t)), .DEPTH(STEPS_IN_FLIGHT), .BLOCK(1'b1)) step_queue (
@@ -247,7 +250,7 @@ module memory_unit
     .clk_i, .rst_i, .rows_i(rows), .read_i(may_read), .data_o(bank_data), .fill_i(fill),
     .may_write_i(writes(head.step.access.kind)),
     .fill_data_i(fill_data), .write_i(head.on_chip ? written_banks : '0), .atomic_i(atomic),
-    .in_use_o(banks_in_use), .store_data_i(crossed), .atomic_data_i(atomic_data));
+    .in_use_o(banks_in_use), .store_data_i(crossed[BANKS-1:0]), .atomic_data_i(atomic_data));
 
   exchange exchange (
     .clk_i, .rst_i, .phase_i, .pass_i(pass), .head_i(head),
@@ -259,7 +262,7 @@ module memory_unit
 
   store_queue store_queue (
     .clk_i, .rst_i, .banks_i(in_memory(head.step.access.space) ? written_banks : '0),
-    .line_i(line_t'(head.value)), .atomic_i(atomic), .room_o(store_room), .store_data_i(crossed),
-    .atomic_data_i(atomic_data), .write_o(store_o), .write_ready_i(store_ready_i),
-    .written_o(written));
+    .line_i(line_t'(head.value)), .atomic_i(atomic), .room_o(store_room),
+    .store_data_i(crossed[BANKS-1:0]), .atomic_data_i(atomic_data), .write_o(store_o),
+    .write_ready_i(store_ready_i), .written_o(written));
 endmodule

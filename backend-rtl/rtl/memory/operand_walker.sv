@@ -27,9 +27,14 @@ module operand_walker
   always_ff @(posedge clk_i) begin
     if (!next_o.valid) begin
       if (waiting_i) begin
-        next_o       <= '{valid: start_i, ends_instruction: 1'b0, operand: OPERAND_U, part: 1};
+        automatic logic [6:0] others =
+            {request_i.lane_samplers, request_i.lane_images, request_i.control.roles};
+
+        next_o <= '{
+          valid: start_i, ends_instruction: PARTS == 2 && others == '0, operand: OPERAND_U,
+          part: 1};
         register_o   <= first_i;
-        remaining_q  <= {request_i.lane_samplers, request_i.lane_images, request_i.control.roles};
+        remaining_q  <= others;
         two_cycles_q <= request_i.two_cycles;
       end
     end else if (advance_i) begin

@@ -122,7 +122,8 @@ module step_sequencer
                                        (kind inside {STORE, SPECIAL} && step_i.step.starts_beat));
       read_o <= '{
         number: compares ? vector_register_t'(step_i.step.access.result) : step_i.step.access.data,
-        beat: kind == SHUFFLE ? beat_t'(step_i.value) : step_i.step.beat};
+        beat: kind == SHUFFLE ? beat_t'(step_i.value >> $clog2(LANES / SHUFFLE_LANES))
+                              : step_i.step.beat};
       for (int bank = 0; bank < BANKS; bank++)
         rows_o[bank] <= step_i.base_row + row_t'(step_i.rows[bank]);
       if (resumes) begin

@@ -72,7 +72,8 @@ module quad_packer
   assign blocked   = turn_q[2].claims && (busy & turn_q[2].pixels.coverage) != '0;
   assign accept    = turn_q[2].claims && !blocked && (count_q != '0 || warp_free_q);
   assign retry     = turn_q[2].claims && !accept;
-  assign close     = accept ? count_q == '1 : count_q != '0 && (blocked || drained_q);
+  assign close     = accept ? count_q == 3'(SUBGROUP_SIZE / 4 - 1)
+                            : count_q != '0 && (blocked || drained_q);
   assign busy_o    = newest_q != oldest_q || taken_q != '0;
 
   function automatic warp_t after(warp_t warp);
@@ -111,7 +112,7 @@ module quad_packer
       filling_q <= after(filling_q);
     end
 
-    // A warp's first quad is followed by no other first quad for three cycles, so these may lag.
+    // A warp's first quad is followed by no other first quad in the next cycle, so these may lag.
     if (busy_o) begin
       taken_q    <= taken_q + 6'(accept && count_q == '0) - 6'(freed_q);
       launched_q <= launched_q + 6'(launched_i) - 6'(freed_q);

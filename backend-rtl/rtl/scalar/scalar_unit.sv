@@ -80,7 +80,7 @@ module scalar_unit
     case (opcode)
       OP_JUMP, OP_CALL: taken = 1'b1;
       OP_IF:            taken = (exec & a) == '0;
-      OP_ELSE:          taken = a == '0;
+      OP_ELSE:          taken = (a & ALL_LANES) == '0;
       OP_BREAK:         taken = (exec & ~a) == '0;
       OP_LOOP:          taken = (exec & a) != '0;
       OP_B_IEQ, OP_B_INE, OP_B_ILT, OP_B_ILE, OP_B_ULT, OP_B_ULE: taken = holds;
@@ -115,6 +115,6 @@ module scalar_unit
   end
 
   assign value   = product_q ? product_low_q + {cross_q[0] + cross_q[1], 16'b0} : result_q;
-  assign exec_o  = to_exec_q ? value : new_exec_q;
+  assign exec_o  = (to_exec_q ? value : new_exec_q) & ALL_LANES;
   assign write_o = '{valid: write_q, number: register_q, data: value};
 endmodule

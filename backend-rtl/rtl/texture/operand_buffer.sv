@@ -42,7 +42,7 @@ module operand_buffer
 
   typedef struct packed {
     buffer_t    buffer;
-    logic [2:0] row;
+    warp_row_t  row;
     logic       two_cycles;
     logic [1:0] step;
   } cursor_t;
@@ -63,7 +63,8 @@ module operand_buffer
   // Addresses
 
   buffer_t          buffer_q, starting_q, entering_q;
-  logic [4:0]       lane_q;
+  warp_row_t        row_q;
+  logic [1:0]       ram_q;
   logic [3:0]       reading_q, slow_q;  // for each step
   logic [3:0][1:0]  rams_q, choices_q;
   logic             second_q, first_data_q, entering_valid_q;
@@ -92,9 +93,9 @@ module operand_buffer
       if (part_i.valid) arriving = word_of_part();
     end
 
-    block_ram #(.WIDTH(33), .DEPTH(BUFFERS * 64)) operands (
+    block_ram #(.WIDTH(33), .DEPTH(BUFFERS * WARP_ROWS * 8)) operands (
       .clk_i, .write_i(part_i.valid && int'(part_i.part) % (4 / PART_LANES) == ram / PART_LANES),
-      .write_address_i({free_i, part_i.part[$bits(part_t)-1-:3], part_i.operand}),
+      .write_address_i({free_i, part_i.part[$bits(part_t)-1-:$bits(warp_row_t)], part_i.operand}),
       .write_data_i(arriving), .read_i(!stall_i && reading_q != '0),
       .read_address_i('{{cursors_q[ram].buffer, cursors_q[ram].row,
                          second_q && cursors_q[ram].two_cycles, cursors_q[ram].step}}),
@@ -114,17 +115,17 @@ module operand_buffer
       if ((slow_q == '0 || second_q) && (starts || reading_q != '0)) begin
         reading_q  <= {reading_q[2:0], starts};
         slow_q     <= {slow_q[2:0], starts && two_cycles_q[buffer_q]};
-        rams_q     <= {rams_q[2:0], lane_q[1:0]};
+        rams_q     <= {rams_q[2:0], ram_q};
         starting_q <= buffer_q;
         for (int ram = 0; ram < 4; ram++) begin
           cursors_q[ram].step <= cursors_q[ram].step + 1'b1;
-          if (starts && lane_q[1:0] == 2'(ram))
-            cursors_q[ram] <= '{buffer_q, lane_q[4:2], two_cycles_q[buffer_q], 2'd0};
+          if (starts && ram_q == 2'(ram))
+            cursors_q[ram] <= '{buffer_q, row_q, two_cycles_q[buffer_q], 2'd0};
         end
-        if (starts) {buffer_q, lane_q} <= {buffer_q, lane_q} + 1'b1;
+        if (starts) {buffer_q, row_q, ram_q} <= {buffer_q, row_q, ram_q} + 1'b1;
       end
     end
-    if (rst_i) {buffer_q, lane_q, reading_q, slow_q, second_q, entering_valid_q} <= '0;
+    if (rst_i) {buffer_q, row_q, ram_q, reading_q, slow_q, second_q, entering_valid_q} <= '0;
   end
 
   // Data

@@ -22,7 +22,7 @@ module result_bank
 
   input  logic           read_i,
   input  buffer_t        buffer_i,
-  input  logic [2:0]     row_i,
+  input  warp_row_t      row_i,
   input  logic [1:0]     result_i,
   output word_t          word_o,
   output logic           active_o
@@ -36,11 +36,11 @@ module result_bank
   logic [15:0]    magnitude_q[1:2], scale_q, digits_q;
   word_t          word_q;
   buffer_t        buffer_q;
-  logic [2:0]     row_q;
+  warp_row_t      row_q;
   logic [1:0]     result_q;
   logic [32:0]    stored[1];
 
-  block_ram #(.WIDTH(33), .DEPTH(BUFFERS * 32)) results (
+  block_ram #(.WIDTH(33), .DEPTH(BUFFERS * WARP_ROWS * 4)) results (
     .clk_i, .write_i(write_q[4].valid), .write_address_i({buffer_q, row_q, result_q}),
     .write_data_i({write_q[4].active, word_q}), .read_i,
     .read_address_i('{{buffer_i, row_i, result_i}}), .read_data_o(stored));

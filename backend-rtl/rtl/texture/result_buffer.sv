@@ -42,7 +42,7 @@ module result_buffer
       .clk_i, .rst_i, .sums_valid_i(sums_valid_i && job_i.lane == i), .job_i, .sums_i,
       .serial_i({serial_i.valid && serial_lane_i == i, serial_i.active, serial_i.ends_lane}),
       .serial_word_i, .finished_o(finished[i]), .read_i(claimed_q != buffer_q), .buffer_i(buffer_q),
-      .row_i(part_q[$bits(part_t)-1-:3]), .result_i(result_q), .word_o(words[i]),
+      .row_i(part_q[$bits(part_t)-1-:$bits(warp_row_t)]), .result_i(result_q), .word_o(words[i]),
       .active_o(active[i]));
   end
 
@@ -58,12 +58,13 @@ module result_buffer
   always_ff @(posedge clk_i) begin
     if (operands_i.valid && operands_i.ends_instruction) free_o <= free_o + 1'b1;
     else if (operands_i.valid) last_results[free_o] <= 2'($countones(channels_i) - 1);
-    // One buffer is spare, for the parts that are on their way when the room runs out.
-    room_o <= free_o + 1'b1 != buffer_q;
+    // Buffers are spare, for the three parts that may be on their way when the room runs out.
+    room_o <= free_o + 1'b1 != buffer_q && (PARTS > 2 || free_o + buffer_t'(2) != buffer_q);
     if (finished[3]) finished_q <= finished_q + 1'b1;
 
     if (claim_i) claimed_q <= claimed_q + 1'b1;
-    offer_o.valid <= finished_q != claimed_q;
+    // With two parts, an instruction may have gone before its claim shows in claimed_q.
+    offer_o.valid <= finished_q != claimed_q && (PARTS > 2 || !claim_i);
     if (take_i) begin
       automatic logic ends_register = part_q == part_t'(PARTS - 2);
 

@@ -8,11 +8,13 @@ package texture_pkg;
   // Operands come in, and results go out, a part of a beat at a time. Part p is of beat p % BEATS,
   // so that successive parts use opposite register banks.
   localparam int PART_LANES = LANES < 4 ? LANES : 4;
-  localparam int PARTS      = 32 / PART_LANES;
+  localparam int PARTS      = SUBGROUP_SIZE / PART_LANES;
+  localparam int WARP_ROWS  = SUBGROUP_SIZE / 4;  // a buffer keeps four lanes in a row
   localparam int BUFFERS    = 8;  // for the operands and results of an instruction each
 
-  typedef logic [$clog2(PARTS)-1:0]   part_t;
-  typedef logic [$clog2(BUFFERS)-1:0] buffer_t;
+  typedef logic [$clog2(PARTS)-1:0]     part_t;
+  typedef logic [$clog2(WARP_ROWS)-1:0] warp_row_t;
+  typedef logic [$clog2(BUFFERS)-1:0]   buffer_t;
 
   // Where an operand is kept. The upper four take a second cycle to read, so when there is no w,
   // the image index has its place.

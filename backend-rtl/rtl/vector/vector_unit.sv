@@ -140,7 +140,7 @@ module vector_unit
       valid: stage_q[FLAG_STAGE].valid && stage_q[FLAG_STAGE].compare &&
              stage_q[FLAG_STAGE].beat == '1,
       number: scalar_register_t'(stage_q[FLAG_STAGE].number),
-      data: {flags_q & stage_q[FLAG_STAGE].mask, compare_o.data[31:LANES]}};
+      data: 32'({flags_q & stage_q[FLAG_STAGE].mask, compare_o.data[SUBGROUP_SIZE-1:LANES]})};
     active_lanes_o <= stage_q[1].valid ? 5'($countones(stage_q[1].mask)) : '0;
   end
 

@@ -82,7 +82,7 @@ struct heddle_shader_info {
      * NULL: all that the front end can read. */
     const uint32_t *capabilities;
     uint32_t capability_count;
-    uint32_t subgroup_size; /* 0: Heddle's, which is 32 */
+    uint32_t subgroup_size; /* 0: the config's */
     /* The most bytes that the target loads at once, from any multiple of 4: up to 64. Neighbouring
      * loads are merged up to this. 0: Heddle's, which is 4. */
     uint32_t max_load_bytes;
@@ -93,6 +93,9 @@ struct heddle_shader_info {
     struct heddle_messenger messenger;
     const struct heddle_fixed_format *fixed_formats;
     uint32_t fixed_format_count;
+    /* Gives the subgroup size and the tuning, which hold for call two as well. NULL: 32, and none.
+     */
+    const struct heddle_config *config;
 };
 
 /* Call one: reads a module, which it never trusts, and optimizes one entry point. */
@@ -138,7 +141,8 @@ struct heddle_pipeline_info {
     struct heddle_pipeline_state state;
 };
 
-/* Call two: makes machine code. One shader serves any number of configs, layouts and states. */
+/* Call two: makes machine code. One shader serves any number of layouts and states, and all
+ * configs with its subgroup size. */
 HEDDLE_API struct heddle_program *heddle_shader_compile(const struct heddle_shader *shader,
                                                         const struct heddle_pipeline_info *info);
 HEDDLE_API void heddle_program_destroy(struct heddle_program *program);
