@@ -24,7 +24,7 @@ foreach name, runs : board_tests
 endforeach
 
 # `tests/run --suite long` runs what takes too long for every change.
-add_test_setup('default', is_default: true, exclude_suites: 'long')
+add_test_setup('default', is_default: true, exclude_suites: ['long', 'workbench'])
 
 test('screen', executable('test_screen', 'test_screen.c', build_by_default: false,
     dependencies: [bench_dep, presenting_dep, libm]),
