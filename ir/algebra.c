@@ -4,12 +4,6 @@
 #include "ir/fold.h"
 
 /* The recursion here is over a rule, so it is shallow. */
-struct match {
-    struct ir_instr *variables[RULE_VARIABLES];
-    uint32_t bound; /* a bit a variable */
-    uint32_t flags; /* of the instructions matched */
-};
-
 static inline bool accepts(const uint32_t *token, const struct ir_instr *value)
 {
     if (*token < X)
@@ -27,17 +21,18 @@ static inline bool accepts(const uint32_t *token, const struct ir_instr *value)
     }
 }
 
-static const uint32_t *match_operation(struct match *m, const uint32_t *token,
+static const uint32_t *match_operation(struct ir_match *m, const uint32_t *token,
                                        const struct ir_instr *instr);
 
 /* These return the token after the expression, or NULL if it does not match. */
-static inline const uint32_t *match_value(struct match *m, const uint32_t *token,
+static inline const uint32_t *match_value(struct ir_match *m, const uint32_t *token,
                                           struct ir_instr *value)
 {
     if (!accepts(token, value))
         return NULL;
     if (*token < X)
-        return match_operation(m, token, value);
+        return !m->may_absorb || m->may_absorb(m->user, value) ? match_operation(m, token, value)
+                                                               : NULL;
     if (*token == LITERAL)
         return token + 2;
 
@@ -49,7 +44,7 @@ static inline const uint32_t *match_value(struct match *m, const uint32_t *token
     return token + 1;
 }
 
-static const uint32_t *match_operation(struct match *m, const uint32_t *token,
+static const uint32_t *match_operation(struct ir_match *m, const uint32_t *token,
                                        const struct ir_instr *instr)
 {
     uint32_t bound = m->bound;
@@ -67,8 +62,14 @@ static const uint32_t *match_operation(struct match *m, const uint32_t *token,
     return NULL;
 }
 
+bool ir_match(struct ir_match *match, const uint32_t *pattern, const struct ir_instr *instr)
+{
+    match->bound = match->flags = 0;
+    return match_operation(match, pattern, instr);
+}
+
 /* `bits` is the width of a literal that is the whole expression. */
-static struct ir_instr *build(struct ir_builder *b, const struct match *m, const uint32_t **next,
+static struct ir_instr *build(struct ir_builder *b, const struct ir_match *m, const uint32_t **next,
                               unsigned bits)
 {
     uint32_t token = *(*next)++;
@@ -98,10 +99,9 @@ static struct ir_instr *apply_rules(struct ir_shader *shader, const struct rule 
     for (; rule && rule->kind != LAST_RULE; rule++) {
         if (!may_match(rule->pattern, instr))
             continue;
-        struct match m;
-        m.bound = m.flags = 0;
-        if (!match_operation(&m, rule->pattern, instr) ||
-            (rule->kind == INEXACT && m.flags & IR_EXACT))
+        struct ir_match m;
+        m.may_absorb = NULL;
+        if (!ir_match(&m, rule->pattern, instr) || (rule->kind == INEXACT && m.flags & IR_EXACT))
             continue;
         struct ir_builder b = { shader, instr, instr->loc, m.flags & IR_EXACT };
         const uint32_t *guard = rule->guard, *result = rule->result;

@@ -8,21 +8,7 @@
  * whether the optimizer ran. */
 #pragma once
 
-#include "ir/ir.h"
-
-/* An expression is its operations and these tokens, in prefix order. */
-enum {
-    X = IR_OP_COUNT, /* any values; a repeat must be the same one */
-    Y,
-    Z,
-    K, /* constants */
-    L,
-    POW2,  /* a constant with one bit set */
-    SMALL, /* a constant below 16 */
-    SMALL_TOO,
-    LITERAL, /* followed by its bits; for a bool, all ones is true */
-    RULE_VARIABLES = LITERAL - X
-};
+#include "ir/pattern.h"
 
 struct rule {
     enum { LAST_RULE, EXACT, INEXACT } kind;
@@ -34,8 +20,6 @@ struct rule {
 #define RULES(op, ...) [IR_OP_##op] = (const struct rule[]){ __VA_ARGS__ { LAST_RULE } }
 #define RULE(kind, pattern, result) { kind, { pattern }, { result } },
 #define RULE_IF(guard, pattern, result) { EXACT, { pattern }, { result }, { guard } },
-#define O(op, ...) IR_OP_##op, __VA_ARGS__
-#define N(bits) LITERAL, (uint32_t)(bits)
 #define LOG2(x) O(ISUB, N(31), O(CLZ, x))
 #define COVERS(mask, bits) O(IEQ, O(IOR, mask, bits), mask)
 #define ONES N(-1)

@@ -18,6 +18,7 @@ codegen_sources = files(
   'schedule.c',
   'select.c',
   'select_alu.c',
+  'select_by_rule.c',
   'select_control.c',
   'select_files.c',
   'select_memory.c',

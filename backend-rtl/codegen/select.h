@@ -153,11 +153,16 @@ struct operand select_ballot(struct selector *s, const struct ir_instr *conditio
 /* A uniform bool as a word that is nonzero exactly when it is true. */
 struct operand select_truth(struct selector *s, const struct ir_instr *condition);
 
+/* select_by_rule.c: false if no rule matches. */
+bool select_by_rule(struct selector *s, const struct ir_instr *instr, struct operand *result);
+
 /* select_memory.c */
 
 struct operand select_access(struct selector *s, const struct ir_instr *instr);
 /* Of a BUFFER_SIZE too. */
 struct operand select_descriptor_word(struct selector *s, const struct ir_instr *instr);
+struct operand select_binding(struct selector *s, const struct ir_instr *instr);
+struct operand select_descriptor_load(struct selector *s, const struct ir_instr *instr);
 struct operand select_shuffle(struct selector *s, const struct ir_instr *instr);
 struct operand select_special(struct selector *s, enum isa_opcode opcode, struct operand source);
 /* A register that the memory unit can read, or MIR_ZERO. */

@@ -309,15 +309,12 @@ struct operand select_alu(struct selector *s, const struct ir_instr *instr)
     enum mir_file file = file_of(s, instr);
     bool vector = file == MIR_VECTOR;
     struct operand a = operand_of(s, instr->src[0]), result;
+    if (select_by_rule(s, instr, &result))
+        return result;
     switch (instr->op) {
     case IR_OP_SELECT: return select_choice(s, instr);
     case IR_OP_FADD:
     case IR_OP_FSUB: return select_float_sum(s, instr);
-    case IR_OP_INEG: return select_op(s, opcodes[IR_OP_ISUB][file], OPERAND_ZERO, a);
-    case IR_OP_FNEG:
-        return select_op(s, opcodes[IR_OP_IXOR][file], a, operand_constant(ARITH_SIGN));
-    case IR_OP_FABS:
-        return select_op(s, opcodes[IR_OP_IAND][file], a, operand_constant(~ARITH_SIGN));
     case IR_OP_INOT:
         if (select_is_comparison(instr->src[0]) && can_fold(s, instr->src[0]))
             return select_compare_into(s, instr, instr->src[0]);

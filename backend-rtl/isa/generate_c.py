@@ -45,6 +45,20 @@ def counted_enum(name: str, prefix: str, keys: list[str]) -> str:
     return enum(name, prefix, {key: index for index, key in enumerate([*keys, "count"])})
 
 
+def call(instruction: table.Instruction) -> str:
+    name = instruction.name.removeprefix("v_").removeprefix("s_")
+    prefix = "special" if name in table.APPROXIMATE else "arith"
+    sources = ", ".join(f"SOURCE({field})" for field in instruction.fields.split()[1:])
+    return f"X(ISA_OP_{instruction.name.upper()}, {prefix}_{name}({sources}))"
+
+
+def calls(name: str, *forms: str) -> str:
+    """A macro that gives X the opcode and the result of each instruction of these forms."""
+    rows = (i for i in table.INSTRUCTIONS if i.form in forms)
+    lines = (call(i) for i in rows if i.name not in table.WITHOUT_FUNCTION)
+    return " \\\n    ".join([f"#define {name}(X, SOURCE)", *lines]) + "\n"
+
+
 def header() -> str:
     fields: dict[str, int] = {}
     for name, (low, width) in table.FIELDS.items():
@@ -63,6 +77,9 @@ def header() -> str:
             enum("isa_operand", "ISA_", table.OPERANDS),
             enum("isa_slot", "ISA_SLOT_", table.SLOTS),
             enum("isa_field", "ISA_FIELD_", fields),
+            calls("ISA_VECTOR_RESULTS", "vector", "compare"),
+            calls("ISA_SCALAR_RESULTS", "scalar"),
+            calls("ISA_SPECIAL_RESULTS", "special"),
             "#endif\n",
         ]
     )

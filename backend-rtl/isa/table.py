@@ -114,7 +114,11 @@ FORMS: dict[str, Form] = {
 
 @dataclass(frozen=True)
 class Instruction:
-    """`fields` lists the operands used; `modifiers` allows neg and abs on them."""
+    """`fields` lists the operands used; `modifiers` allows neg and abs on them.
+
+    The emulator runs an arithmetic instruction v_NAME, s_NAME or NAME by calling arith_NAME, of
+    ir/arith.h, on its sources. The two sets at the end of this file are the exceptions.
+    """
 
     name: str
     form: str
@@ -239,3 +243,9 @@ INSTRUCTIONS: list[Instruction] = [
     _op("s_descriptors", "binding", "slot", "The address of the slot's descriptors"),
     _op("s_descriptor_count", "binding", "slot", "How many descriptors the slot has"),
 ]
+
+# These are special_NAME, of special.h.
+APPROXIMATE = {"rcp", "rsq", "sqrt", "exp2", "log2", "sin", "cos"}
+# The emulator spells these out: they are moves, or work on lane masks.
+WITHOUT_FUNCTION = {"v_mov", "v_sel", "s_mov", "s_sel", "s_blend", "s_find_lsb"}
+WITHOUT_FUNCTION |= {f"s_{name}" for name, _ in _COMPARISONS}

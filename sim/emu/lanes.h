@@ -14,6 +14,13 @@
 
 #define FOR_EACH_LANE(lane) for (uint32_t lane = 0; (lane) < EMU_LANES; (lane)++)
 
+/* For the lists of results that the instruction table generates. They fill `result`. */
+// clang-format off
+#define VECTOR_CASE(opcode, value) \
+    case opcode: FOR_EACH_LANE (lane) result.words[lane] = (value); break;
+// clang-format on
+#define LANE_SOURCE(name) (name)[lane]
+
 struct lanes {
     _Alignas(64) uint32_t words[EMU_LANES];
 };

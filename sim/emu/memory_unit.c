@@ -278,28 +278,15 @@ static inline void shuffle(const struct emulator *emu, const struct emu_warp *wa
         result->words[lane] = c[((a[lane] + op->in.imm) ^ (lane & lane_mask)) & last];
 }
 
-// clang-format off
-#define SPECIAL_CASE(NAME, function) \
-    case ISA_OP_##NAME: FOR_EACH_LANE (lane) result->words[lane] = function(c[lane]); break;
-// clang-format on
-
-static inline void special(const struct emu_warp *warp, const struct emu_op *op,
-                           struct lanes *result)
+static inline struct lanes special(const struct emu_warp *warp, const struct emu_op *op)
 {
     const uint32_t *c = warp->vectors[op->in.c - ISA_V0];
+    struct lanes result;
     switch (op->in.opcode) {
-        SPECIAL_CASE(RCP, special_rcp)
-        SPECIAL_CASE(RSQ, special_rsq)
-        SPECIAL_CASE(SQRT, special_sqrt)
-        SPECIAL_CASE(EXP2, special_exp2)
-        SPECIAL_CASE(LOG2, special_log2)
-        SPECIAL_CASE(SIN, special_sin)
-        SPECIAL_CASE(COS, special_cos)
-        SPECIAL_CASE(CLZ, arith_clz)
-        SPECIAL_CASE(POPCOUNT, arith_popcount)
-        SPECIAL_CASE(BITREV, arith_bitrev)
+        ISA_SPECIAL_RESULTS(VECTOR_CASE, LANE_SOURCE)
     default: abort();
     }
+    return result;
 }
 
 static void watch_index(const struct emulator *emu, const struct emu_warp *warp,
@@ -338,7 +325,7 @@ VECTORIZED void emu_run_memory_op(struct emulator *emu, const struct emu_warp *w
     case ISA_FORM_SIZE: size(emu, warp, op, &result); break;
     case ISA_FORM_TEXTURE: emu_run_texture_op(emu, warp, op); return;
     case ISA_FORM_SHUFFLE: shuffle(emu, warp, op, &result); break;
-    default: special(warp, op, &result); break;
+    default: result = special(warp, op); break;
     }
     if (scalar)
         warp->scalars[op->scalar_dst] = result.words[0];

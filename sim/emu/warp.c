@@ -3,30 +3,11 @@
 
 #include "sim/emu/lanes.h"
 
-/* Opcodes, less their prefix, with the arith_ functions that they stand for. */
 // clang-format off
-#define INTEGER_OPS(X) \
-    X(IADD, iadd) X(ISUB, isub) X(IMUL, imul) X(AND, and) X(OR, or) X(XOR, xor) X(ANDN, andn) \
-    X(SHL, shl) X(SHR, shr) X(SAR, sar)
 #define INTEGER_COMPARISONS(X) \
     X(IEQ, ieq) X(INE, ine) X(ILT, ilt) X(ILE, ile) X(ULT, ult) X(ULE, ule)
-#define FLOAT_COMPARISONS(X) \
-    X(FEQ, feq) X(FNE, fne) X(FLT, flt) X(FLE, fle) X(FLTU, fltu) X(FLEU, fleu)
-#define VECTOR_UNARY_OPS(X) \
-    X(FFLOOR, ffloor) X(FCEIL, fceil) X(FTRUNC, ftrunc) X(FRINT, frint) X(F2I, f2i) X(F2U, f2u) \
-    X(I2F, i2f) X(U2F, u2f)
-#define VECTOR_BINARY_OPS(X) \
-    X(FADD, fadd) X(FMUL, fmul) X(FMIN, fmin) X(FMAX, fmax) X(IMIN, imin) X(IMAX, imax) \
-    X(UMIN, umin) X(UMAX, umax) X(UMULHI, umulhi) X(IMULHI, imulhi)
-#define VECTOR_TERNARY_OPS(X) X(FMAD, fmad) X(IMAD, imad)
-
-#define VECTOR_CASE(opcode, value) \
-    case opcode: FOR_EACH_LANE (lane) result.words[lane] = (value); break;
-#define UNARY_CASE(NAME, name) VECTOR_CASE(ISA_OP_V_##NAME, arith_##name(a[lane]))
-#define BINARY_CASE(NAME, name) VECTOR_CASE(ISA_OP_V_##NAME, arith_##name(a[lane], b[lane]))
-#define TERNARY_CASE(NAME, name) \
-    VECTOR_CASE(ISA_OP_V_##NAME, arith_##name(a[lane], b[lane], c[lane]))
-#define SCALAR_CASE(NAME, name) case ISA_OP_S_##NAME: *dst = arith_##name(a, b); break;
+#define SCALAR_CASE(opcode, value) case opcode: *dst = (value); break;
+#define SCALAR_SOURCE(name) (name)
 #define SCALAR_COMPARISON_CASES(NAME, name) \
     case ISA_OP_S_##NAME: *dst = -arith_##name(a, b); break; \
     case ISA_OP_B_##NAME: return arith_##name(a, b) ? op->in.target : next;
@@ -55,12 +36,7 @@ static inline void run_vector_op(const struct emu_warp *warp, const struct emu_o
     switch (op->in.opcode) {
         VECTOR_CASE(ISA_OP_V_MOV, a[lane])
         VECTOR_CASE(ISA_OP_V_SEL, arith_sel(c[lane] >> lane & 1, a[lane], b[lane]))
-        VECTOR_UNARY_OPS(UNARY_CASE)
-        VECTOR_BINARY_OPS(BINARY_CASE)
-        VECTOR_TERNARY_OPS(TERNARY_CASE)
-        INTEGER_OPS(BINARY_CASE)
-        INTEGER_COMPARISONS(BINARY_CASE)
-        FLOAT_COMPARISONS(BINARY_CASE)
+        ISA_VECTOR_RESULTS(VECTOR_CASE, LANE_SOURCE)
     default: abort();
     }
 
@@ -95,16 +71,17 @@ static inline uint32_t run_scalar_op(const struct emulator *emu, const struct em
                                      const struct emu_op *op, uint32_t next)
 {
     uint32_t a = scalar_source(warp, op, 0), b = scalar_source(warp, op, 1);
+    uint32_t c = scalar_source(warp, op, 2);
     uint32_t *dst = &warp->scalars[op->scalar_dst], *exec = &warp->scalars[EMU_EXEC];
 
     switch (op->in.opcode) {
-        INTEGER_OPS(SCALAR_CASE)
+        ISA_SCALAR_RESULTS(SCALAR_CASE, SCALAR_SOURCE)
         INTEGER_COMPARISONS(SCALAR_COMPARISON_CASES)
     case ISA_OP_NOP:
     case ISA_OP_FENCE: break;
     case ISA_OP_S_MOV: *dst = b; break;
-    case ISA_OP_S_SEL: *dst = scalar_source(warp, op, 2) ? a : b; break;
-    case ISA_OP_S_BLEND: *dst = b ^ ((a ^ b) & scalar_source(warp, op, 2)); break;
+    case ISA_OP_S_SEL: *dst = c ? a : b; break;
+    case ISA_OP_S_BLEND: *dst = b ^ ((a ^ b) & c); break;
     case ISA_OP_S_FIND_LSB: *dst = a ? __builtin_ctz(a) : 0; break;
     case ISA_OP_S_GET: *dst = system_value(emu, warp, op->in.imm); break;
     case ISA_OP_S_DESCRIPTORS:
