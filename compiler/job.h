@@ -17,7 +17,7 @@ struct heddle_shader {
 struct job {
     struct channel channel;
     struct arena scratch;
-    struct arena lowered; /* holds a vertex or fragment shader's copy */
+    struct arena lowered; /* holds a copy of the shader, if it is lowered further */
     /* Of the first call. */
     struct heddle_shader *shader;
     const struct heddle_shader_info *source;

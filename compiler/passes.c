@@ -176,6 +176,23 @@ void compiler_lower_stage(struct ir_shader *shader, const struct pass_options *o
     finish(p);
 }
 
+void compiler_look_up_descriptors(struct ir_shader *shader, const struct pass_options *options,
+                                  struct arena *scratch)
+{
+    const struct pipeline pipeline = new_pipeline(shader, options, scratch), *p = &pipeline;
+    if (!heddle_runs_pass(&options->tuning, HEDDLE_PASS_look_up_by_lane))
+        RUN(loop_over_descriptors);
+    if (WANTS(merge_bounds_checks))
+        RUN(merge_bounds_checks);
+    RUN(look_up_descriptors);
+    clean_up(p);
+    if (MAY_RUN(hoist_invariants))
+        clean_up(p);
+    RUN(check_bounds);
+    clean_up(p);
+    RUN(mark_divergence);
+}
+
 bool compiler_has_pass(const char *name)
 {
     static const char *const others[] = { "input", "all", "lower_vertex", "lower_fragment" };

@@ -24,5 +24,8 @@ void compiler_run_passes(struct ir_shader *shader, const struct pass_options *op
 /* The rest, for a copy of a vertex or fragment shader. `user` is a stage_request. */
 void compiler_lower_stage(struct ir_shader *shader, const struct pass_options *options,
                           struct arena *scratch);
+/* More, for a copy of a compute shader, on a core without the descriptor unit. */
+void compiler_look_up_descriptors(struct ir_shader *shader, const struct pass_options *options,
+                                  struct arena *scratch);
 /* Whether `print_after` may be `name`. */
 bool compiler_has_pass(const char *name);

@@ -7,6 +7,7 @@
 #include "compiler/library/stage_layouts.h"
 #include "compiler/names.h"
 #include "compiler/reflect.h"
+#include "ir/clone.h"
 #include "ir/text.h"
 
 bool job_guard(struct job *job, const struct heddle_messenger *messenger, void (*work)(void *job))
@@ -265,6 +266,9 @@ void job_check_pipeline(struct job *job)
                "this is a %s shader, and the core runs only compute, vertex and fragment shaders",
                stage_name(reflection->entry_point.stage));
     uint32_t core_size = heddle_subgroup_size(job->pipeline->config);
+    if (is_drawn(shader->ir) && !job->pipeline->config->descriptor_unit)
+        REFUSE(job, DIAG_UNSUPPORTED, "a %s shader needs descriptor_unit = 1",
+               stage_name(reflection->entry_point.stage));
     if (!shader->for_heddle || shader->ir->subgroup_size != core_size)
         REFUSE(job, DIAG_UNSUPPORTED,
                "the shader is for another target: the core's subgroup size is %u, and it loads 4 "
@@ -285,14 +289,28 @@ void job_generate_code(struct job *job, const struct ir_shader *shader)
     job->program = codegen_compile(shader, &job->scratch, &config, job->pipeline->debug.validate);
 }
 
+static const struct ir_shader *with_descriptor_lookups(struct job *job)
+{
+    struct pass_options options = job_pass_options(job, &job->pipeline->debug);
+    struct ir_target target = codegen_target;
+    target.subgroup_size = job->compiled->ir->subgroup_size;
+    options.target = &target;
+    options.optimize &= job->compiled->optimized;
+    struct ir_shader *shader = ir_shader_clone(job->compiled->ir, &job->lowered, &job->scratch);
+    compiler_look_up_descriptors(shader, &options, &job->scratch);
+    return shader;
+}
+
 static void compile(void *context)
 {
     struct job *job = context;
     job_check_pipeline(job);
     if (is_drawn(job->compiled->ir))
         job_compile_lone_stage(job);
-    else
+    else if (job->pipeline->config->descriptor_unit)
         job_generate_code(job, job->compiled->ir);
+    else
+        job_generate_code(job, with_descriptor_lookups(job));
 }
 
 struct heddle_program *heddle_shader_compile(const struct heddle_shader *shader,

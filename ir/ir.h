@@ -98,6 +98,9 @@ enum ir_flag {
     IR_SPARSE = 1 << 13, /* on an image operation: it also gives a residency code */
     /* Only while the target's `lower` hook has it: no divergent if or loop encloses it. */
     IR_UNPARTED = 1 << 14,
+    /* On an access to a buffer: it needs no bounds check; its offset is a device address. */
+    IR_IN_BOUNDS = 1 << 15,
+    IR_BY_ADDRESS = 1 << 16,
 };
 
 #define IR_ACCESS_FLAGS                                                                            \
@@ -157,7 +160,7 @@ enum ir_atomic {
  * another constant, and the first may be uniform too. `var` is the variable reached, which
  * for STORAGE may be an image. */
 enum ir_memory_src {
-    IR_SRC_RESOURCE, /* a RESOURCE_INDEX for a buffer, else UNDEF */
+    IR_SRC_RESOURCE, /* a RESOURCE_INDEX for a buffer that is not IR_BY_ADDRESS, else UNDEF */
     IR_SRC_OFFSET,
     IR_SRC_UNIFORM_OFFSET, /* never divergent */
     IR_SRC_DATA,

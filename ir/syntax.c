@@ -12,7 +12,8 @@ const char *const ir_flag_names[] = {
     "exact",        "divergent",    "non_uniform", "sampler_non_uniform",
     "non_writable", "non_readable", "restrict",    "aliased",
     "coherent",     "volatile",     "can_reorder", "flatten",
-    "keep",         "sparse",       NULL
+    "keep",         "sparse",       "unparted",    "in_bounds",
+    "by_address",   NULL
 };
 const char *const ir_io_flag_names[] = { "flat",  "no_perspective", "centroid", "sample",
                                          "patch", "invariant",      NULL };

@@ -105,7 +105,9 @@ static const char *check_memory_access(const struct ir_instr *instr)
     CHECK(instr->var && ir_access_mode(instr->var) == instr->mode,
           "an access has its variable's mode");
     const struct ir_instr *resource = ir_resolve(instr->src[IR_SRC_RESOURCE]);
-    CHECK(resource->op == (ir_mode_is_resource(instr->mode) ? IR_OP_RESOURCE_INDEX : IR_OP_UNDEF),
+    bool is_indexed = ir_mode_is_resource(instr->mode) && !(instr->flags & IR_BY_ADDRESS);
+    CHECK(resource->op == (is_indexed ? IR_OP_RESOURCE_INDEX : IR_OP_UNDEF) ||
+              resource->op == IR_OP_BUFFER_RANGE,
           "a buffer, and only a buffer, is reached through a resource index");
     for (unsigned i = IR_SRC_OFFSET; i < instr->src_count; i++)
         CHECK(is_scalar(instr->src[i]) && instr->src[i]->bits > 1, "a source must be a number");
@@ -141,7 +143,11 @@ static const char *check_operation(const struct validator *v, const struct ir_in
               "the call does not match its function");
         return NULL;
     case IR_OP_RESOURCE_INDEX:
-        return instr->var && ir_mode_is_resource(instr->var->mode) ? NULL : "this is no resource";
+        CHECK(instr->var && (ir_mode_is_resource(instr->var->mode) ||
+                             instr->var->mode == IR_MODE_PUSH ||
+                             instr->var->mode == IR_MODE_CONSTANT),
+              "this is no resource");
+        return NULL;
     case IR_OP_COPY_DEREF:
         CHECK(is_pointer(instr->src[0]) && is_pointer(instr->src[1]) &&
                   ir_deref_type(instr->src[0])->scalars == ir_deref_type(instr->src[1])->scalars,

@@ -180,6 +180,9 @@ static struct operand select_value(struct selector *s, const struct ir_instr *in
     case IR_OP_ATOMIC: return select_access(s, instr);
     case IR_OP_BUFFER_SIZE:
     case IR_OP_DESCRIPTOR_WORD: return select_descriptor_word(s, instr);
+    case IR_OP_BINDING_ADDRESS:
+    case IR_OP_BINDING_COUNT: return select_binding(s, instr);
+    case IR_OP_LOAD_DESCRIPTOR: return select_descriptor_load(s, instr);
     case IR_OP_TEXTURE_SAMPLE:
     case IR_OP_TEXTURE_GATHER:
     case IR_OP_TEXTURE_FETCH: return select_texture(s, instr);

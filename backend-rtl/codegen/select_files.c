@@ -40,6 +40,8 @@ static bool needs_vector(const struct selector *s, const struct ir_instr *instr)
     switch (instr->op) {
     case IR_OP_LOAD_BUILTIN: return ir_is_divergent(instr);
     case IR_OP_BALLOT:
+    case IR_OP_BINDING_ADDRESS:
+    case IR_OP_BINDING_COUNT:
     case IR_OP_READ_FIRST: return false;
     case IR_OP_READ_LANE:
     case IR_OP_SHUFFLE: return in_vector(s, instr->src[0]) && in_vector(s, instr->src[1]);
@@ -49,6 +51,7 @@ static bool needs_vector(const struct selector *s, const struct ir_instr *instr)
     case IR_OP_RESOURCE_INDEX:
     case IR_OP_BUFFER_SIZE:
     case IR_OP_DESCRIPTOR_WORD:
+    case IR_OP_LOAD_DESCRIPTOR:
     case IR_OP_IADD:
     case IR_OP_ISUB:
     case IR_OP_INEG:

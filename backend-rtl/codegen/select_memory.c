@@ -24,18 +24,32 @@ static uint32_t laid_out_size(const struct ir_type *type)
     return size;
 }
 
-static unsigned slot_of(struct selector *s, const struct ir_instr *access)
+static unsigned slot_of(struct selector *s, const struct ir_instr *resource, struct ir_var *var)
 {
-    switch (access->mode) {
+    switch (var->mode) {
     case IR_MODE_SHARED: return ISA_SLOT_SHARED;
     case IR_MODE_SCRATCH: return ISA_SLOT_SCRATCH;
     case IR_MODE_CONSTANT: return select_slot(s, HEDDLE_SLOT_CONSTANT_DATA, NULL);
     case IR_MODE_PUSH:
         if (!s->program->push_constant_bytes)
-            s->program->push_constant_bytes = laid_out_size(access->var->type);
+            s->program->push_constant_bytes = laid_out_size(var->type);
         return select_slot(s, HEDDLE_SLOT_PUSH_CONSTANTS, NULL);
-    default: return select_binding_slot(s, access->src[IR_SRC_RESOURCE]);
+    default: return select_binding_slot(s, resource);
     }
+}
+
+static unsigned accessed_slot(struct selector *s, const struct ir_instr *access)
+{
+    return access->flags & IR_BY_ADDRESS ? select_slot(s, HEDDLE_SLOT_DEVICE_MEMORY, NULL)
+                                         : slot_of(s, access->src[IR_SRC_RESOURCE], access->var);
+}
+
+/* Of an instruction that reads its resource's descriptor, or with `subop` its sampler's. */
+static unsigned described_slot(struct selector *s, const struct ir_instr *instr)
+{
+    const struct ir_instr *resource = instr->src[0];
+    return instr->subop ? select_slot(s, HEDDLE_SLOT_SAMPLER, resource->var)
+                        : slot_of(s, resource, resource->var);
 }
 
 /* The memory unit reads neither `lane` nor, in most places, a constant. */
@@ -107,7 +121,7 @@ struct operand select_access(struct selector *s, const struct ir_instr *access)
     bool coherent = access->mode == IR_MODE_STORAGE && access->flags & (IR_COHERENT | IR_VOLATILE);
     struct mir_instr instr = { .opcode = coherent ? ISA_OP_LOAD_COHERENT : ISA_OP_LOAD,
                                .ordering = ordering_of(access),
-                               .slot = slot_of(s, access),
+                               .slot = accessed_slot(s, access),
                                .is_non_uniform = access->flags & IR_NON_UNIFORM };
     select_descriptor_index(s, &instr, operand_of(s, access->src[IR_SRC_RESOURCE]));
     set_address(s, &instr, access);
@@ -137,17 +151,32 @@ struct operand select_access(struct selector *s, const struct ir_instr *access)
 
 struct operand select_descriptor_word(struct selector *s, const struct ir_instr *size)
 {
-    const struct ir_instr *resource = size->src[0];
     struct mir_instr instr = { .opcode = ISA_OP_SIZE,
                                .offset = size->op == IR_OP_BUFFER_SIZE
                                              ? ISA_BUFFER_SIZE_OFFSET
                                              : size->imm * sizeof(uint32_t),
-                               .slot = size->subop
-                                           ? select_slot(s, HEDDLE_SLOT_SAMPLER, resource->var)
-                                           : select_binding_slot(s, resource),
+                               .slot = described_slot(s, size),
                                .is_non_uniform = size->flags & IR_NON_UNIFORM };
     select_descriptor_index(s, &instr, operand_of(s, size->src[0]));
     return append_with_result(s, instr, file_of(s, size));
+}
+
+struct operand select_binding(struct selector *s, const struct ir_instr *binding)
+{
+    enum isa_opcode opcode =
+        binding->op == IR_OP_BINDING_ADDRESS ? ISA_OP_S_DESCRIPTORS : ISA_OP_S_DESCRIPTOR_COUNT;
+    struct mir_instr instr = { .opcode = opcode, .slot = described_slot(s, binding) };
+    return append_with_result(s, instr, MIR_SCALAR);
+}
+
+struct operand select_descriptor_load(struct selector *s, const struct ir_instr *load)
+{
+    struct mir_instr instr = { { select_address_register(s, operand_of(s, load->src[0])) },
+                               .offset = load->imm * sizeof(uint32_t),
+                               .opcode = ISA_OP_LOAD,
+                               .ordering = MIR_ORDER_NONE,
+                               .slot = select_slot(s, HEDDLE_SLOT_DEVICE_MEMORY, NULL) };
+    return append_with_result(s, instr, file_of(s, load));
 }
 
 /* Moves what the instruction can work out itself, a xor with `lane` or a constant addend, from the

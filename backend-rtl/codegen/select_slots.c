@@ -46,7 +46,10 @@ static unsigned add_slot(struct selector *s, enum heddle_slot_kind kind, const s
     *added = describe(kind, var);
     bool named = var; /* only in its first slot, so that assembly can tell them apart */
     for (const struct heddle_slot *slot = program->slots.items; slot < added; slot++)
-        named &= !slot->name[0] || slot->set != added->set || slot->binding != added->binding;
+        named &= !slot->name[0] || slot->kind == HEDDLE_SLOT_DEVICE_MEMORY ||
+                 slot->set != added->set || slot->binding != added->binding;
+    if (kind == HEDDLE_SLOT_DEVICE_MEMORY)
+        memcpy(added->name, "memory", sizeof "memory");
     if (named)
         memcpy(added->name, binding_name(var), strnlen(binding_name(var), sizeof added->name - 1));
     return program->slots.count - 1;

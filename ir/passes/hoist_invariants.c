@@ -112,7 +112,7 @@ static bool hoist(struct hoister *h, struct ir_instr *instr)
     }
     if (!target)
         return false;
-    target->hoisted += instr->op != IR_OP_RESOURCE_INDEX;
+    target->hoisted += instr->op != IR_OP_RESOURCE_INDEX && instr->op != IR_OP_BUFFER_RANGE;
     target->loads += instr->op == IR_OP_LOAD;
     instr->mark = target - h->loops.items;
     ir_move_before(target->loop, instr);

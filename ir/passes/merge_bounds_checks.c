@@ -1,0 +1,234 @@
+/* merge_bounds_checks.c: accesses to one buffer whose offsets differ by a known small amount need
+ * one check for all. A straight run with such groups becomes
+ *
+ *     if (all groups are in range in all lanes) the run, unchecked; else the run as it was
+ *
+ * so results never change, and the price is the second copy. The branch is uniform. */
+#include "ir/lookup.h"
+
+enum {
+    MAX_RUN = 384,   /* instructions */
+    MAX_TAIL = 64,   /* of them after the last access, so that loads can overlap their users */
+    MAX_GROUPS = 16, /* in a run */
+    MIN_COVERED = 4, /* accesses that pay for the branch */
+    MAX_DEPTH = 6,   /* of an expression that is moved or bounded */
+    MAX_SPREAD = 1 << 16,
+};
+
+/* The accesses at parts[0] + parts[1] + something from `low` to `high`. */
+struct group {
+    struct ir_instr *first, *last, *parts[2];
+    uint32_t low, high, count;
+    bool is_known_at_start;
+};
+
+struct run {
+    struct ir_instr *first, *end;
+    struct group groups[MAX_GROUPS];
+    uint32_t group_count;
+    uint32_t first_new; /* instructions from this index up all stand before the run */
+};
+
+static uint64_t largest_value(const struct ir_instr *value, unsigned depth)
+{
+    if (ir_is(value, IR_IS_LEAF))
+        return value->value;
+    if (!depth || !ir_is(value, IR_IS_ALU) || value->src_count != 2)
+        return UINT32_MAX;
+    uint64_t a = largest_value(value->src[0], depth - 1), largest = UINT32_MAX;
+    uint64_t b = largest_value(value->src[1], depth - 1);
+    if (value->op == IR_OP_IAND || value->op == IR_OP_UMIN)
+        largest = a < b ? a : b;
+    else if (value->op == IR_OP_IADD || value->op == IR_OP_IOR)
+        largest = a + b;
+    else if (value->op == IR_OP_IMUL)
+        largest = a * b;
+    else if (value->op == IR_OP_ISHL && b < 32)
+        largest = a << b;
+    return largest < UINT32_MAX ? largest : UINT32_MAX;
+}
+
+static bool is_before(const struct run *run, const struct ir_instr *value)
+{
+    return ir_is(value, IR_IS_LEAF) || value->index < run->first->index ||
+           value->index >= run->first_new;
+}
+
+static bool can_move_before(const struct run *run, const struct ir_instr *value, unsigned depth)
+{
+    if (is_before(run, value))
+        return true;
+    bool can = depth && ir_is(value, IR_IS_PURE);
+    for (unsigned i = 0; can && i < value->src_count; i++)
+        can = can_move_before(run, value->src[i], depth - 1);
+    return can;
+}
+
+static void move_before(const struct run *run, struct ir_shader *shader, struct ir_instr *value)
+{
+    if (is_before(run, value))
+        return;
+    for (unsigned i = 0; i < value->src_count; i++)
+        move_before(run, shader, value->src[i]);
+    ir_move_before(run->first, value);
+    value->index = shader->value_count++;
+}
+
+static struct group group_of_one(struct ir_shader *shader, struct ir_instr *access)
+{
+    struct group group = { access, access, .low = access->imm, .high = access->imm, .count = 1 };
+    for (unsigned i = 0; i < 2; i++) {
+        struct ir_instr *part = access->src[IR_SRC_OFFSET + i];
+        uint64_t largest = largest_value(part, MAX_DEPTH);
+        group.parts[i] = largest < MAX_SPREAD ? ir_const(shader, 32, 0) : part;
+        group.high += largest < MAX_SPREAD ? largest : 0;
+    }
+    return group;
+}
+
+static struct group *find_group(struct run *run, const struct group *like)
+{
+    for (struct group *group = run->groups; group < run->groups + run->group_count; group++) {
+        if (group->first->src[IR_SRC_RESOURCE] == like->first->src[IR_SRC_RESOURCE] &&
+            group->first->var == like->first->var && group->parts[0] == like->parts[0] &&
+            group->parts[1] == like->parts[1])
+            return group;
+    }
+    return NULL;
+}
+
+static void add_access(struct run *run, struct group one)
+{
+    struct group *group = find_group(run, &one);
+    if (group) {
+        group->low = one.low < group->low ? one.low : group->low;
+        group->high = one.high > group->high ? one.high : group->high;
+        group->last = one.last;
+        group->count++;
+    } else if (run->group_count < MAX_GROUPS) {
+        one.is_known_at_start = can_move_before(run, one.first->src[IR_SRC_RESOURCE], MAX_DEPTH) &&
+                                can_move_before(run, one.parts[0], MAX_DEPTH) &&
+                                can_move_before(run, one.parts[1], MAX_DEPTH);
+        run->groups[run->group_count++] = one;
+    }
+}
+
+/* Stops at `end`, if it has not stopped before. */
+static void find_groups(struct run *run, struct ir_shader *shader, const struct ir_instr *end)
+{
+    run->group_count = 0;
+    run->end = run->first;
+    for (int i = 0; i < MAX_RUN && run->end != end && ir_may_be_copied(run->end); i++) {
+        ir_resolve_srcs(run->end);
+        if (ir_needs_descriptor(run->end))
+            add_access(run, group_of_one(shader, run->end));
+        run->end = run->end->next;
+    }
+}
+
+static bool is_covered(const struct group *group)
+{
+    return group && group->count > 1 && group->is_known_at_start;
+}
+
+/* Returns whether the run that starts at run->first is worth its copy. */
+static bool plan(struct run *run, struct ir_shader *shader)
+{
+    find_groups(run, shader, NULL);
+    /* A group whose address the run itself loads will start a run of its own. */
+    for (uint32_t i = 1; i < run->group_count; i++)
+        if (run->groups[i].count >= MIN_COVERED && !run->groups[i].is_known_at_start)
+            find_groups(run, shader, run->groups[i].first);
+
+    uint32_t covered = 0;
+    struct ir_instr *last = run->first;
+    for (const struct group *group = run->groups; group < run->groups + run->group_count; group++) {
+        if (is_covered(group)) {
+            covered += group->count;
+            last = group->last->index > last->index ? group->last : last;
+        }
+    }
+    for (int i = 0; i < MAX_TAIL && last != run->end; i++)
+        last = last->next;
+    run->end = last;
+    return is_covered(run->groups) && covered >= MIN_COVERED;
+}
+
+/* A uniform bool. */
+static struct ir_instr *all_in_range(struct ir_builder *b, const struct run *run)
+{
+    struct ir_instr *strays = ir_bool(b, false);
+    bool diverges = false;
+    for (const struct group *group = run->groups; group < run->groups + run->group_count; group++) {
+        if (!is_covered(group))
+            continue;
+        struct ir_instr *buffer = ir_accessed_buffer(b, group->first);
+        ir_buffer_address(b, buffer); /* for both copies to share */
+        struct ir_instr *limit = ir_buffer_limit(b, buffer), *stray;
+        if (ir_is_value(group->parts[0], 0) && ir_is_value(group->parts[1], 0)) {
+            stray = OP(UGE, U32(group->high), limit);
+        } else {
+            struct ir_instr *spread = U32(group->high - group->low);
+            struct ir_instr *lowest =
+                OP(IADD, group->parts[0], OP(IADD, group->parts[1], U32(group->low)));
+            stray = OP(UGE, lowest, OP(ISUB, OP(UMAX, limit, spread), spread));
+        }
+        strays = OP(IOR, strays, stray);
+        diverges |= ir_is_divergent(buffer) || ir_is_divergent(group->parts[0]) ||
+                    ir_is_divergent(group->parts[1]);
+    }
+    return diverges ? OP(IEQ, OP(BALLOT, strays), U32(0)) : ir_invert(b, strays);
+}
+
+static void split(const struct ir_pass *pass, struct run *run)
+{
+    struct ir_shader *shader = pass->shader;
+    for (const struct group *group = run->groups; group < run->groups + run->group_count; group++) {
+        if (is_covered(group)) {
+            move_before(run, shader, group->first->src[IR_SRC_RESOURCE]);
+            move_before(run, shader, group->parts[0]);
+            move_before(run, shader, group->parts[1]);
+        }
+    }
+    struct ir_builder b = ir_builder_before(shader, run->first);
+    struct ir_instr *choice = ir_begin_if(&b, all_in_range(&b, run));
+    struct ir_instr **unchecked = arena_new(pass->scratch, struct ir_instr *, MAX_RUN);
+    uint32_t first_copy = shader->value_count, count = 0;
+
+    ir_clone_range(&b, run->first, run->end);
+    for (struct ir_instr *instr = run->first; instr != run->end; instr = instr->next) {
+        unchecked[count++] = instr->link;
+        if (ir_needs_descriptor(instr)) {
+            struct group one = group_of_one(shader, instr);
+            instr->link->flags |= is_covered(find_group(run, &one)) ? IR_IN_BOUNDS : 0;
+        }
+    }
+    ir_begin_else(&b, choice);
+    ir_clone_range(&b, run->first, run->end);
+    ir_end_if(&b, choice);
+
+    count = 0;
+    for (struct ir_instr *instr = run->first; instr != run->end; instr = instr->next) {
+        struct ir_instr *copies[] = { unchecked[count++], instr->link };
+        ir_replace_with_copies(&b, instr, first_copy, 2, copies);
+    }
+}
+
+bool ir_merge_bounds_checks(const struct ir_pass *pass)
+{
+    struct ir_shader *shader = pass->shader;
+    ir_renumber(shader);
+    ir_analyze_divergence(pass);
+    struct run run = { .first = shader->entry->end->next, .first_new = shader->value_count };
+    bool progress = false;
+    while (run.first->op != IR_OP_END) {
+        if (ir_needs_descriptor(run.first) && plan(&run, shader)) {
+            split(pass, &run);
+            run.first = run.end;
+            progress = true;
+        } else {
+            run.first = run.first->next;
+        }
+    }
+    return progress;
+}
