@@ -9,6 +9,7 @@ static const struct {
     enum status (*run)(int argc, char **argv);
 } commands[] = {
     { "run", "Run an AmberScript file or a bare shader", command_run },
+    { "profile", "Show where the cycles of a shader or a Vulkan program go", command_profile },
     { "compile", "Compile a shader to assembly, a binary, IR or reflection", command_compile },
     { "asm", "Assemble text into a binary", command_asm },
     { "disasm", "Print a binary as text", command_disasm },

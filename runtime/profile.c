@@ -74,6 +74,9 @@ void profile_program(const struct gpu *gpu, const struct pipeline *pipeline,
         .resident_warps = occupancy.resident_groups * occupancy.warps_per_group,
     };
     snprintf(head.name, sizeof head.name, "%s", place.name);
+    const char *files = program->files ? program->files : "", *end = strchrnul(files, '\n');
+    const char *slash = memrchr(files, '/', end - files), *file = slash ? slash + 1 : files;
+    snprintf(head.file, sizeof head.file, "%.*s", (int)(end - file), file);
     snprintf(head.occupancy_limit, sizeof head.occupancy_limit, "%s", occupancy.limit);
 
     size_t bytes = 0;

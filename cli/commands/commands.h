@@ -7,6 +7,7 @@
 #include "cli/vulkan/execute.h"
 
 enum status command_run(int argc, char **argv);
+enum status command_profile(int argc, char **argv);
 enum status command_compile(int argc, char **argv);
 enum status command_asm(int argc, char **argv);
 enum status command_disasm(int argc, char **argv);

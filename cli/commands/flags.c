@@ -104,7 +104,8 @@ void parse_flags(int argc, char **argv, struct argp command, enum flag_group wan
         if (!strcmp(argv[i], "--json"))
             failure_use_json();
 
-    struct argp parts[COUNT_OF(groups) + 2] = { { command.options, command.parser },
+    struct argp parts[COUNT_OF(groups) + 2] = { { command.options, command.parser,
+                                                  .children = command.children },
                                                 { every_command, parse_shared } };
     struct argp_child children[COUNT_OF(parts) + 1] = { { &parts[0] }, { &parts[1] } };
     for (size_t group = 0, count = 2; group < COUNT_OF(groups); group++)

@@ -1,9 +1,10 @@
 /* run.c: `heddle run`. */
+#include "cli/commands/run.h"
+
 #include <string.h>
 
 #include "cli/amber/amber.h"
 #include "cli/commands/outputs.h"
-#include "cli/commands/run_flags.h"
 #include "cli/job/bare_images.h"
 #include "cli/job/image.h"
 #include "cli/shader/tools.h"
@@ -13,6 +14,7 @@ enum { MAX_FAILURES_SHOWN = 10 };
 
 struct run {
     struct run_flags flags;
+    struct run_watcher *watcher; /* may be NULL */
     const struct job *job;
     const struct bare_job *bare; /* NULL for a script */
     LIST(struct output) outputs;
@@ -108,7 +110,7 @@ static void plan_outputs(struct run *run)
 {
     const struct job *job = run->job;
     const char *picture_path = run->flags.picture_path;
-    bool by_default = job->always_saves && !picture_path;
+    bool by_default = job->always_saves && !picture_path && !run->watcher;
     FOR_EACH (save, run->flags.inputs.saves) {
         const char *name, *path = split_assignment(*save, "--save", &name);
         struct view view = find_view(run, name);
@@ -176,12 +178,10 @@ static void print_comparison(const struct run *run)
     putchar('\n');
 }
 
-static void print_report(const struct run *run)
+static void print_times(const struct run *run)
 {
     const struct job *job = run->job;
     const struct outcome *outcome = &run->outcome;
-    FOR_EACH (view, run->printed)
-        print_values(view, contents_of(run, view));
     for (size_t i = 0; job->launches.count > 1 && i < job->launches.count; i++) {
         const struct launch *launch = &job->launches.items[i];
         const struct launch_record *record = &outcome->launches[i];
@@ -193,6 +193,18 @@ static void print_report(const struct run *run)
     if (outcome_lanes_active(outcome))
         printf(", %.0f%% of lanes active", 100 * outcome_lanes_active(outcome));
     putchar('\n');
+}
+
+static void print_report(const struct run *run)
+{
+    const struct job *job = run->job;
+    const struct outcome *outcome = &run->outcome;
+    FOR_EACH (view, run->printed)
+        print_values(view, contents_of(run, view));
+    if (run->watcher)
+        run->watcher->report(run->watcher, outcome);
+    else
+        print_times(run);
     if (run->flags.counters)
         print_counters(outcome, run->gpu);
     if (outcome->expectations)
@@ -263,7 +275,11 @@ static json_t *report_json(const struct run *run, bool ok)
                           saved, "buffers", buffers));
     if (run->flags.shared.device.lint)
         json_object_set_new(report, "lint", findings_json(outcome));
-    return report;
+    if (!run->watcher)
+        return report;
+    json_t *watched = run->watcher->report(run->watcher, outcome);
+    json_object_update_new(watched, json_pack("{s:b, s:o}", "ok", ok, "run", report));
+    return watched;
 }
 
 static void print_problems(const struct run *run)
@@ -286,11 +302,10 @@ static void print_problems(const struct run *run)
                       "buffer or an image too small for the dispatch?");
 }
 
-enum status command_run(int argc, char **argv)
+enum status run_watched(const struct run_flags *flags, struct run_watcher *watcher)
 {
-    struct run run = { 0 };
+    struct run run = { *flags, watcher };
     struct shared_flags *shared = &run.flags.shared;
-    parse_run_flags(argc, argv, &run.flags);
     load_job(&run);
     plan_outputs(&run);
 
@@ -299,6 +314,8 @@ enum status command_run(int argc, char **argv)
         run.reference_gpu = gpu_open(&(struct device_options){ other_driver(run.flags.reference) },
                                      job->requirements);
     run.gpu = gpu_open(&shared->device, job->requirements);
+    if (watcher)
+        watcher->opened(watcher, run.gpu);
     run.outcome = execute(job, run.gpu);
     merge_findings(&run.outcome);
     if (run.reference_gpu)
@@ -318,4 +335,11 @@ enum status command_run(int argc, char **argv)
         gpu_close(run.reference_gpu);
     gpu_close(run.gpu);
     return ok ? STATUS_OK : STATUS_WRONG_RESULT;
+}
+
+enum status command_run(int argc, char **argv)
+{
+    struct run_flags flags;
+    parse_run_flags(argc, argv, &flags);
+    return run_watched(&flags, NULL);
 }

@@ -164,14 +164,26 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state)
     return 0;
 }
 
-void parse_run_flags(int argc, char **argv, struct run_flags *flags)
+static void parse_with(int argc, char **argv, struct argp command, struct run_flags *flags)
 {
     *flags = (struct run_flags){ .allowance = DEFAULT_ALLOWANCE };
-    parse_flags(argc, argv, (struct argp){ options, parse_flag, "FILE\nVERTEX FRAGMENT", help },
-                FLAGS_DEVICE | FLAGS_CONFIG | FLAGS_SOURCE | FLAGS_COMPILER, &flags->shared);
+    parse_flags(argc, argv, command, FLAGS_DEVICE | FLAGS_CONFIG | FLAGS_SOURCE | FLAGS_COMPILER,
+                &flags->shared);
     flags->inputs.wants_picture = flags->picture_path;
     if (flags->inputs.mesh && flags->inputs.vertices)
         fail("--vertices is for a drawing with no --mesh");
     if (flags->shared.entry_point || flags->shared.constants.count)
         flags->bare_flag = flags->shared.entry_point ? "entry" : "spec";
+}
+
+void parse_run_flags(int argc, char **argv, struct run_flags *flags)
+{
+    parse_with(argc, argv, (struct argp){ options, parse_flag, "FILE\nVERTEX FRAGMENT", help },
+               flags);
+}
+
+void parse_run_flags_under(int argc, char **argv, struct argp command, struct run_flags *flags)
+{
+    command.children = (struct argp_child[]){ { &(struct argp){ options, parse_flag } }, { 0 } };
+    parse_with(argc, argv, command, flags);
 }

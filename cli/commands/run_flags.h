@@ -18,5 +18,7 @@ struct run_flags {
 };
 
 void parse_run_flags(int argc, char **argv, struct run_flags *flags);
+/* For a command with more flags. Its parser gives `flags` to its one child as input. */
+void parse_run_flags_under(int argc, char **argv, struct argp command, struct run_flags *flags);
 
 #endif

@@ -90,7 +90,7 @@ struct recording *record_command(string_list command, const struct device_option
 
     FILE *records = record_file_create(request);
     int status = run_and_wait(command, environment_for(device, records), keeps_output_clean);
-    struct recording *recording = record_file_read(records, false);
+    struct recording *recording = record_file_read(records, NULL);
     recording->exit_status = status;
     return recording;
 }

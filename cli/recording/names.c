@@ -33,12 +33,8 @@ const char *program_name(const struct recorded_program *program)
         return format("driver: %s", stage);
     if (*program->debug_name)
         return format("%s (%s)", program->debug_name, stage);
-    /* The entry point's file: the last instructions are its own, wherever the first come from. */
-    for (size_t pc = program->instructions.count; pc--;) {
-        const char *file = program->instructions.items[pc].file;
-        if (*file)
-            return strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
-    }
+    if (*program->facts.file)
+        return program->facts.file;
     return format("%s shader %u", stage, program->number);
 }
 

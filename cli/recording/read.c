@@ -32,7 +32,8 @@ struct stream {
 
 struct reader {
     struct recording *recording;
-    bool only_labelled_work;
+    const struct outcome *outcome;
+    size_t launches; /* its runs so far */
     LIST(struct stream *) streams;
     void *works; /* a tree of recorded_work */
 };
@@ -186,15 +187,26 @@ static int compare_works(const void *a, const void *b)
     return memcmp(a, b, offsetof(struct recorded_work, index) + sizeof(uint32_t));
 }
 
+static uint64_t ticks_of(struct reader *reader, const struct heddle_work_record *record,
+                         const struct heddle_cost *cost)
+{
+    const struct heddle_device_record *device = &reader->recording->device;
+    if (reader->outcome && reader->launches < reader->outcome->run_ticks.count)
+        return reader->outcome->run_ticks.items[reader->launches++];
+    /* A board's clock also runs while it waits for the host. */
+    if (record->ticks && !device->is_board)
+        return record->ticks;
+    return cost_uses(cost) / (device->counts_cycles ? device->config.cores : 1);
+}
+
 static void add_work(struct reader *reader, struct stream *stream,
                      const struct heddle_work_record *record)
 {
     struct recording *recording = reader->recording;
     struct heddle_cost cost = { 0 };
     memcpy(cost.counters, record->counters, sizeof cost.counters);
-    bool is_wanted = reader->only_labelled_work
-                         ? *record->work.label
-                         : record->key != HEDDLE_REST_OF_SUBMIT || cost_uses(&cost);
+    bool is_wanted =
+        record->work.kind != HEDDLE_WORK_OTHER || (!reader->outcome && cost_uses(&cost));
     struct recorded_work *work = NULL;
     if (is_wanted) {
         struct recorded_work wanted = { record->work, record->index };
@@ -203,11 +215,7 @@ static void add_work(struct reader *reader, struct stream *stream,
         work = find_or_add(&reader->works, &wanted, sizeof wanted, compare_works);
         if (!work->run_ticks.count)
             APPEND(recording->works, work);
-        /* A board's clock also runs while it waits for the host. */
-        uint64_t ticks = record->ticks;
-        if (!ticks || recording->device.is_board)
-            ticks = cost_uses(&cost) /
-                    (recording->device.counts_cycles ? recording->device.config.cores : 1);
+        uint64_t ticks = ticks_of(reader, record, &cost);
         APPEND(work->run_ticks, ticks);
         work->ticks += ticks;
         heddle_add_cost(&work->cost, &cost);
@@ -215,7 +223,7 @@ static void add_work(struct reader *reader, struct stream *stream,
     take_costs(stream, record->key, work);
     if (record->key != HEDDLE_REST_OF_SUBMIT)
         return;
-    for (size_t i = 0; i < stream->activity.count && (work || !reader->only_labelled_work); i++)
+    for (size_t i = 0; i < stream->activity.count && (work || !reader->outcome); i++)
         APPEND(recording->activity, stream->activity.items[i]);
     stream->activity.count = 0;
 }
@@ -284,11 +292,11 @@ static void add_record(struct reader *reader, const struct record_frame *frame, 
     }
 }
 
-struct recording *record_file_read(FILE *file, bool only_labelled_work)
+struct recording *record_file_read(FILE *file, const struct outcome *outcome)
 {
     struct reader *reader = NEW(struct reader);
     struct recording *recording = NEW(struct recording);
-    *reader = (struct reader){ recording, only_labelled_work };
+    *reader = (struct reader){ recording, outcome };
     if (fseek(file, sizeof(struct record_request), SEEK_SET) != 0)
         fail_on_file();
 

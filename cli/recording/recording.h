@@ -3,7 +3,7 @@
 #define CLI_RECORDING_H
 
 #include "cli/recording/record_file.h"
-#include "cli/vulkan/gpu.h"
+#include "cli/vulkan/execute.h"
 
 struct recorded_instruction {
     const char *text, *file;
@@ -63,8 +63,9 @@ struct recording *record_command(string_list command, const struct device_option
 /* A file of records, which has no name and goes when the command ends. */
 FILE *record_file_create(struct record_request request);
 const char *record_file_path(FILE *file);
-/* Closes the file. */
-struct recording *record_file_read(FILE *file, bool only_labelled_work);
+/* Closes the file. Given the outcome of the job that was recorded, it takes the times from there,
+ * and leaves out the submits that are no launch. */
+struct recording *record_file_read(FILE *file, const struct outcome *outcome);
 
 /* 0 for a counter that the device does not have. */
 uint64_t counter_named(const struct recording *recording, const struct heddle_cost *cost,

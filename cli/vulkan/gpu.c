@@ -267,6 +267,24 @@ const char *gpu_tick_unit(const struct gpu *gpu)
     return gpu->heddle.counts_cycles ? "cycles" : "instructions";
 }
 
+void gpu_name_pipeline(const struct gpu *gpu, VkPipeline pipeline, const char *name)
+{
+    VkDebugUtilsObjectNameInfoEXT info = { VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL,
+                                           VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name };
+    INSTANCE_FUNCTION(gpu, vkSetDebugUtilsObjectNameEXT)(gpu->device, &info);
+}
+
+void gpu_begin_label(const struct gpu *gpu, VkCommandBuffer commands, const char *text)
+{
+    VkDebugUtilsLabelEXT label = { VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, text };
+    INSTANCE_FUNCTION(gpu, vkCmdBeginDebugUtilsLabelEXT)(commands, &label);
+}
+
+void gpu_end_label(const struct gpu *gpu, VkCommandBuffer commands)
+{
+    INSTANCE_FUNCTION(gpu, vkCmdEndDebugUtilsLabelEXT)(commands);
+}
+
 struct heddle_run_statistics gpu_statistics(const struct gpu *gpu)
 {
     struct heddle_run_statistics statistics = { 0 };

@@ -61,6 +61,11 @@ struct heddle_run_statistics gpu_statistics(const struct gpu *gpu);
 /* NULL if there is no more, and on another driver. */
 const struct heddle_lint_finding *gpu_take_finding(const struct gpu *gpu);
 
+/* Names from a script, for profiles and graphics debuggers. */
+void gpu_name_pipeline(const struct gpu *gpu, VkPipeline pipeline, const char *name);
+void gpu_begin_label(const struct gpu *gpu, VkCommandBuffer commands, const char *text);
+void gpu_end_label(const struct gpu *gpu, VkCommandBuffer commands);
+
 /* Fails unless the call succeeded, with the driver's own words if it gave any. */
 void gpu_check(const struct gpu *gpu, VkResult result, struct place place, const char *call);
 #define GPU_CALL(gpu, place, function, ...) gpu_check(gpu, function(__VA_ARGS__), place, #function)

@@ -42,6 +42,7 @@ struct heddle_program_record {
     uint64_t pipeline, shader; /* keys, or 0 */
     uint32_t number;           /* as in heddle_place, like the name */
     char name[32];
+    char file[256]; /* the first that its lines name, with no directory; or "" */
     uint32_t instruction_count, vector_registers, scalar_registers, shared_bytes, spilled_values;
     uint32_t resident_warps; /* that one core holds at once */
     char occupancy_limit[32];
