@@ -100,13 +100,13 @@ static bool test_memory(struct test *test)
     return true;
 }
 
-/* Uses each of the core's units, and a barrier. */
+/* Uses each of the core's units, and a barrier. The bytes in a warp's words are filled in. */
 static const char kernel[] = ".workgroup_size 64\n"
                              ".storage data, 0, 0\n"
                              ".shared 256\n"
                              "s_get s0, subgroup_id\n"
                              "s_get s1, group_id_x\n"
-                             "s_shl s0, s0, 7\n"
+                             "s_imul s0, s0, %u\n"
                              "s_imul s1, s1, 256\n"
                              "v_imad v0, lane, 4, s0\n"
                              "v_iadd v1, v0, s1\n"
@@ -133,22 +133,25 @@ static uint32_t kernel_result(const uint32_t *input, uint32_t index)
 
 /* The start of device memory. */
 struct kernel_memory {
+    uint32_t data[KERNEL_WORDS]; /* first, as without the descriptor unit an offset is an address */
     _Alignas(DEVICE_CODE_ALIGNMENT) uint64_t code[32];
-    uint32_t data[KERNEL_WORDS];
     struct device_record descriptor, commands[5];
 };
 
 static bool load_kernel(struct test *test, struct device *device, const uint32_t *input)
 {
     struct isa_error error;
-    struct heddle_program *program = isa_assemble(kernel, strlen(kernel), &error);
+    char text[sizeof kernel + 1];
+    int length = snprintf(text, sizeof text, kernel, 4 * device->config.subgroup_size);
+    struct heddle_program *program = isa_assemble(text, length, &error);
     if (!program)
         return FAIL(test, "%s", error.text);
     struct kernel_memory memory = {
         .descriptor = buffer_descriptor(offsetof(struct kernel_memory, data), sizeof memory.data),
         .commands = { command_invalidate(),
                       command_bind(0, offsetof(struct kernel_memory, descriptor), 1),
-                      occupancy_program_command(program, &device->config, 0),
+                      occupancy_program_command(program, &device->config,
+                                                offsetof(struct kernel_memory, code)),
                       command_dispatch(KERNEL_GROUPS, 1, 1), command_end() },
     };
     memcpy(memory.code, program->code, program->instruction_count * sizeof *program->code);

@@ -96,7 +96,7 @@ static void finish(const struct pipeline *p)
             clean_up(p);
         if (MAY_RUN(reduce_strength))
             clean_up(p);
-        if (MAY_RUN(merge_loads))
+        if (RUN(merge_loads))
             RUN(propagate_copies);
     }
     RUN(mark_divergence);

@@ -93,10 +93,6 @@ static VkResult upload(struct gpu *gpu, struct pipeline *pipeline,
                        const struct heddle_program *program)
 {
     const struct heddle_config *config = &gpu->device->config;
-    if (program->subgroup_size != config->subgroup_size)
-        return report_error(gpu->physical, VK_ERROR_UNKNOWN,
-                            "the machine code is for subgroup_size = %u, and this config has %u",
-                            program->subgroup_size, config->subgroup_size);
     bool is_fragment = pipeline->stage == HEDDLE_STAGE_FRAGMENT;
     struct occupancy occupancy =
         (is_fragment ? occupancy_of_fragments : occupancy_of)(program, config);

@@ -104,14 +104,14 @@ static void refuse_key(struct loader *loader, const char *typed)
     bool means_pass = !strncmp(typed, PASS_PREFIX, strlen(PASS_PREFIX));
     const char *nearest = nearest_key(typed), *separator = " ";
     if (is_pass(typed)) {
-        complain(loader, "%s is required, so it has no switch", typed);
+        complain(loader, "%s cannot be switched off", typed);
     } else if (nearest) {
         complain(loader, "unknown key '%s'; did you mean %s?", typed, nearest);
         return;
     } else {
         complain(loader, "unknown key '%s'", typed);
     }
-    complain(loader, means_pass ? "; the passes that can be switched off are" : "; the keys are");
+    complain(loader, means_pass ? "; the optional passes are" : "; the keys are");
     const struct heddle_config_key *key;
     for (size_t i = 0; (key = heddle_config_key(i)); i++) {
         if (means_pass == (key->off_bit != 0)) {

@@ -17,6 +17,10 @@ static bool goes_through_descriptor(const struct heddle_program *program,
 
 const char *why_unsuitable(const struct heddle_program *program, const struct heddle_config *config)
 {
+    if (program->subgroup_size != config->subgroup_size)
+        return program->subgroup_size == 8    ? "the machine code needs subgroup_size = 8"
+               : program->subgroup_size == 16 ? "the machine code needs subgroup_size = 16"
+                                              : "the machine code needs subgroup_size = 32";
     for (uint32_t i = 0; i < program->instruction_count; i++) {
         struct isa_instruction in;
         isa_decode(program->code[i], &in);

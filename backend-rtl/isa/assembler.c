@@ -142,7 +142,10 @@ static bool read_scalar_registers(struct assembler *as)
 
 static bool read_subgroup_size(struct assembler *as)
 {
-    return scan_unsigned(&as->scanner, &as->shape.subgroup_size);
+    uint32_t *size = &as->shape.subgroup_size;
+    return scan_unsigned(&as->scanner, size) &&
+           (isa_is_subgroup_size(*size) ||
+            isa_fail(as->error, "the subgroup size must be 8, 16 or 32"));
 }
 
 static bool read_shared(struct assembler *as)

@@ -97,6 +97,12 @@ static const char *check_instruction(const struct heddle_program *program, uint3
     return isa_check_planes(program, &in);
 }
 
+bool isa_is_subgroup_size(uint32_t size)
+{
+    return size >= HEDDLE_MIN_SUBGROUP_SIZE && size <= HEDDLE_MAX_SUBGROUP_SIZE &&
+           !(size & (size - 1));
+}
+
 static const char *check_sizes(const struct heddle_program *program)
 {
     uint64_t invocations = 1;
@@ -104,8 +110,7 @@ static const char *check_sizes(const struct heddle_program *program)
         invocations *= program->workgroup_size[axis];
     if (!invocations || invocations > ISA_MAX_INVOCATIONS)
         return "a workgroup must have from 1 to 1024 invocations";
-    uint32_t width = program->subgroup_size;
-    if (width < HEDDLE_MIN_SUBGROUP_SIZE || width > HEDDLE_MAX_SUBGROUP_SIZE || width & (width - 1))
+    if (!isa_is_subgroup_size(program->subgroup_size))
         return "the subgroup size must be 8, 16 or 32";
     if (!program->instruction_count || program->instruction_count > ISA_MAX_INSTRUCTIONS)
         return "a program must have from 1 to 262144 instructions";

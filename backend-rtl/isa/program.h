@@ -26,4 +26,6 @@ void isa_count_registers(const struct isa_instruction *in, uint32_t *vectors, ui
 const char *isa_check_planes(const struct heddle_program *program,
                              const struct isa_instruction *in);
 
+bool isa_is_subgroup_size(uint32_t size);
+
 #endif

@@ -34,7 +34,9 @@ static const struct argp_option *const groups[] = {
     (const struct argp_option[]){
         { .doc = "Core:", .group = 11 },
         { "config", KEY_CONFIG, "NAME|FILE", 0, "The core's config; also $HEDDLE_CONFIG" },
-        { "set", KEY_SET, "KEY=VALUE", 0, "Change one key of the config, such as lanes=4" },
+        { "set", KEY_SET, "KEY=VALUE", 0,
+          "Change one key of the config, such as lanes=4 or pass.unroll_loops=0; heddle info "
+          "lists them. Also $HEDDLE_SET" },
         { 0 },
     },
     (const struct argp_option[]){

@@ -95,8 +95,9 @@ static void choose_queue_family(struct gpu *gpu, requirement_list requirements)
     while (i < count && (families[i].queueFlags & flags) != flags)
         i++;
     if (i == count)
-        fail_with(STATUS_CANNOT_RUN, drawing ? drawing->place : NOWHERE, "%s cannot %s",
-                  gpu->properties.deviceName, drawing ? "draw" : "run compute shaders");
+        fail_with(STATUS_CANNOT_RUN, drawing ? drawing->place : NOWHERE, "%s cannot %s%s",
+                  gpu->properties.deviceName, drawing ? "draw" : "run compute shaders",
+                  gpu->is_heddle ? ": its config has graphics = 0" : "");
     gpu->queue_family = i;
     gpu->has_timestamps = families[i].timestampValidBits;
 }

@@ -11,7 +11,6 @@
 #define GROUPS 2
 #define MAX_INSTRUCTIONS 256
 #define SLOTS 3
-#define WARP_SIZE 32
 #define PREFETCHED_RECORDS 8
 
 /* What `heddle compile` wrote. */
@@ -45,14 +44,14 @@ static uint32_t least(uint32_t a, uint32_t b)
 static bool add_program(struct device_record **command, const struct job *job)
 {
     const uint32_t *size = shader.workgroup_size;
-    uint32_t invocations = size[0] * size[1] * size[2];
-    uint32_t warps = (invocations + WARP_SIZE - 1) / WARP_SIZE;
+    uint32_t invocations = size[0] * size[1] * size[2], warp_size = 32 - shader.missing_lanes;
+    uint32_t warps = (invocations + warp_size - 1) / warp_size;
     /* A warp with more than 32 scalar registers takes those of another. */
     uint32_t usable_warps = gpu_read(GPU_WARPS) / (shader.scalar_registers > 32 ? 2 : 1);
     uint32_t groups =
         least(usable_warps, gpu_read(GPU_REGISTERS) / shader.vector_registers) / warps;
     if (groups)
-        *(*command)++ = command_program((invocations - 1) % WARP_SIZE + 1, bus_address(job->code),
+        *(*command)++ = command_program((invocations - 1) % warp_size + 1, bus_address(job->code),
                                         shader.vector_registers, warps, groups, 0);
     return groups;
 }

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from command import glsl, heddle, write
 
-SIZE, GROUP, GROUPS = 32, 80, 2  # so each workgroup ends with half a subgroup
+SIZE, GROUP, GROUPS = 32, 84, 2  # so each workgroup ends with part of a subgroup
+CORES = {32: "--device check", 16: "--set lanes=8", 8: "--set lanes=4"}  # by subgroup size
 UNTOUCHED = 0xDEADBEEF
 EXTENSIONS = "".join(
     f"#extension GL_KHR_shader_subgroup_{name} : require\n"
@@ -25,8 +26,8 @@ def if_active(x, active, lane):
 BASIC = {
     "gl_SubgroupSize": lambda x, on, me: SIZE,
     "gl_SubgroupInvocationID": lambda x, on, me: me,
-    "gl_NumSubgroups": lambda x, on, me: 3,
-    "gl_SubgroupID == gl_LocalInvocationIndex / 32": lambda x, on, me: 1,
+    "gl_NumSubgroups": lambda x, on, me: -(-GROUP // SIZE),
+    "gl_SubgroupID == gl_LocalInvocationIndex / gl_SubgroupSize": lambda x, on, me: 1,
     "subgroupElect()": lambda x, on, me: me == on[0],
     "subgroupAll(x % 64 != 1)": lambda x, on, me: all(x[on] % 64 != 1),
     "subgroupAny(x % 32 == 1)": lambda x, on, me: any(x[on] % 32 == 1),
@@ -41,8 +42,10 @@ BALLOT = {
     "subgroupBroadcastFirst(x)": lambda x, on, me: x[on[0]],
     "subgroupBroadcast(x, 5)": lambda x, on, me: if_active(x, on, 5),
     "subgroupInverseBallot(uvec4(0xf0f0a5a5))": lambda x, on, me: 0xF0F0A5A5 >> me & 1,
-    "subgroupBallotBitExtract(uvec4(x), x % 32)": lambda x, on, me: x[me] >> x[me] % 32 & 1,
-    "subgroupBallotBitCount(uvec4(x))": lambda x, on, me: int(x[me]).bit_count(),
+    "subgroupBallotBitExtract(uvec4(x), x % gl_SubgroupSize)": lambda x, on, me: (
+        x[me] >> x[me] % SIZE & 1
+    ),
+    "subgroupBallotBitCount(uvec4(x))": lambda x, on, me: (int(x[me]) % 2**SIZE).bit_count(),
     "subgroupBallotInclusiveBitCount(subgroupBallot(true))": lambda x, on, me: sum(on <= me),
     "subgroupBallotExclusiveBitCount(subgroupBallot(true))": lambda x, on, me: sum(on < me),
     "subgroupBallotFindLSB(subgroupBallot(true))": lambda x, on, me: on[0],
@@ -58,6 +61,7 @@ SHUFFLE = {
     "subgroupShuffle(uvec2(0, x), 3).y": lambda x, on, me: if_active(x, on, 3),
     "subgroupShuffle(x % 2 == 1, x % 32)": lambda x, on, me: if_active(x % 2, on, x[me] % 32),
     "subgroupShuffleXor(x, 21)": lambda x, on, me: if_active(x, on, me ^ 21),
+    "subgroupShuffleXor(x, 5)": lambda x, on, me: if_active(x, on, me ^ 5),
     "subgroupShuffleUp(x, 3)": lambda x, on, me: if_active(x, on, me - 3),
     "subgroupShuffleDown(x, 17)": lambda x, on, me: if_active(x, on, me + 17),
     "subgroupQuadBroadcast(x, 2)": lambda x, on, me: if_active(x, on, me & ~3 | 2),
@@ -130,7 +134,9 @@ FAMILIES = {
 
 @pytest.mark.parametrize("divergent", [False, True], ids=["together", "divergent"])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_operations(family, divergent):
+@pytest.mark.parametrize("size", CORES)
+def test_operations(size, family, divergent, monkeypatch):
+    monkeypatch.setitem(globals(), "SIZE", size)
     operations, count = FAMILIES[family], GROUP * GROUPS
     values = np.random.default_rng(3).integers(0, 2**32, count, np.uint32)
     np.save("values.npy", values)
@@ -143,8 +149,8 @@ def test_operations(family, divergent):
         "a.comp", glsl(declarations, f"uint x = values[i]; if ({condition}) {{ {stores} }}", GROUP)
     )
     heddle(
-        f"run a.comp --device check --validate-ir --groups {GROUPS} --buffer values=values.npy"
-        " --buffer results=results.npy --save results=results.npy"
+        f"run a.comp {CORES[size]} --set subgroup_size={size} --validate-ir --groups {GROUPS}"
+        " --buffer values=values.npy --buffer results=results.npy --save results=results.npy"
     )
 
     results, wrong = np.load("results.npy"), set()

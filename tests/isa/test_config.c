@@ -75,6 +75,25 @@ static void one_unit_takes_the_other_along(void **state)
     }
 }
 
+static void banks_follow_the_lanes_unless_they_are_set(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text, *override;
+        uint32_t banks;
+    } cases[] = {
+        { "", "lanes=8", 8 },
+        { "", "lanes=1", 4 },
+        { "shared_banks = 16", "lanes=2", 16 },
+        { "shared_banks = 4", "shared_banks=auto", 16 },
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct heddle_config config;
+        assert_true(load_text(&config, cases[i].text, cases[i].override));
+        assert_int_equal(heddle_shared_banks(&config), cases[i].banks);
+    }
+}
+
 static void errors_name_the_key_and_the_rule(void **state)
 {
     (void)state;
@@ -91,6 +110,16 @@ static void errors_name_the_key_and_the_rule(void **state)
         { "[core]\nlanes = 4", NULL, "remove [core]" },
         { "", "warps=64", "warps must be a power of two from 4 to 32, not '64'" },
         { "texture = 0\ngraphics = 1", NULL, "graphics = 1 needs texture = 1" },
+        { "Cache_Way = 2", NULL, "did you mean cache_ways?" },
+        { "", "banks=4", "did you mean shared_banks?" },
+        { "", "pass.unrol_loops=0", "did you mean pass.unroll_loops?" },
+        { "", "pass.inline_calls=0", "cannot be switched off; the optional passes are simplify," },
+        { "", "pass.simplify=2", "pass.simplify must be 0 or 1, not '2'" },
+        { "", "shared_banks=0", "shared_banks must be auto or a power of two from 4 to 16" },
+        { "", "scheduler=0", "scheduler must be mixed, " },
+        { "", "subgroup_size=16", "subgroup_size = 16 needs lanes = 8 or fewer, not 16" },
+        { "lanes = 4\nwarps = 8", "subgroup_size=8", "at least warps = 16 and registers = 256" },
+        { "lanes = 4\nregisters = 64", "subgroup_size=16", "warps = 8 and registers = 128" },
         { "", "warps", "expected KEY=VALUE" },
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -105,9 +134,9 @@ static void errors_name_the_key_and_the_rule(void **state)
 static void the_scarcest_resource_limits_occupancy(void **state)
 {
     (void)state;
-    static const struct heddle_config config = { .warps = 32,
-                                                 .registers = 512,
-                                                 .shared_bytes = 4096 };
+    static const struct heddle_config config = {
+        .cores = 1, .warps = 32, .registers = 512, .shared_bytes = 4096
+    };
     static const struct {
         uint32_t invocations, vectors, scalars, shared_bytes, groups;
         const char *limit;
@@ -143,6 +172,7 @@ int main(void)
         cmocka_unit_test(every_named_config_loads),
         cmocka_unit_test(a_file_and_overrides_change_the_default),
         cmocka_unit_test(one_unit_takes_the_other_along),
+        cmocka_unit_test(banks_follow_the_lanes_unless_they_are_set),
         cmocka_unit_test(errors_name_the_key_and_the_rule),
         cmocka_unit_test(the_scarcest_resource_limits_occupancy),
     };

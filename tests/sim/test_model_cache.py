@@ -93,14 +93,15 @@ class ModelCache(unittest.TestCase):
         self.assertTrue(self.builds())
         self.assertFalse(self.builds())
         self.assertFalse(self.builds("memory_latency=5"))
+        self.assertFalse(self.builds("pass.simplify=0", "unroll_trips=2", "shared_banks=16"))
         self.assertEqual((self.root / "runs").read_text(), "run\n")
         self.assertTrue(self.builds("instruction_cache=128"))
 
-    def test_an_edit_is_seen_even_with_the_same_size_and_time(self):
+    def test_an_edit_of_one_line_is_seen_even_with_the_same_size_and_time(self):
         self.builds()
-        source = self.data / "backend-rtl/rtl/heddle_core.sv"
+        source = self.data / "backend-rtl/rtl/memory/store_queue.sv"
         text, status = source.read_text(), source.stat()
-        source.write_text(text.swapcase())
+        source.write_text(text.replace("DEPTH = 16;", "DEPTH = 32;"))
         os.utime(source, ns=(status.st_atime_ns, status.st_mtime_ns))
         self.assertTrue(self.builds())
         source.write_text(text)

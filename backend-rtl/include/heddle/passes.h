@@ -17,7 +17,6 @@
     X(combine_atomics, "Do one atomic for a whole subgroup") \
     X(split_addresses, "Move constants from addresses into instructions") \
     X(reduce_strength, "Step addresses instead of multiplying") \
-    X(merge_loads, "Load neighbouring words together") \
     X(schedule, "Reorder machine instructions to hide latency") \
     X(merge_bounds_checks, "With descriptor_unit = 0, check neighbouring accesses once") \
     X(look_up_by_lane, "With descriptor_unit = 0, load a descriptor in each lane, not in a loop")
