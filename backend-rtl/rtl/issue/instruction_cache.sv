@@ -55,7 +55,7 @@ module instruction_cache
   logic [OFFSET_BITS-2:0]        answered_q;
   logic [$bits(pc_t)-2:0]        request_q;  // in transfers
   // No other line is refilled until this warp has used its own, or two could evict each other's
-  // for ever.
+  // for ever. Warps that miss sleep until then, or older ones would take all of its turns.
   warp_event_t                   owner_q;
   logic [$bits(fetched_t)-1:0]   pair[2][1], arriving[2];
 
@@ -95,7 +95,7 @@ module instruction_cache
   assign fetched_o    = pair[odd_q][0];
   assign last_answer  = answer_i && answered_q == '1;
   assign busy_o       = filling_q;
-  assign refilling_o  = (filling_q && !filled_q) || sweeping || searching;
+  assign refilling_o  = ((filling_q || owner_q.valid) && !filled_q) || sweeping || searching;
   assign read_o       = '{valid: requesting_q, address: code_i + bus_address_t'(request_q)};
 
   // The next count, without a carry out of the run.
