@@ -63,6 +63,7 @@ struct tile_clear {
 /* What a subpass draws to. */
 struct rendering {
     struct texels attachments[TILE_ATTACHMENTS]; /* FORMAT_NONE where there is none */
+    const struct companion *companions[TILE_ATTACHMENTS];
     struct tile_box area;
     uint32_t undefined;      /* need not be loaded */
     uint32_t kept;           /* must be in memory when the subpass ends */
@@ -98,6 +99,7 @@ struct rendering_attachment {
     struct texels texels;
     VkImageAspectFlags loaded, cleared;
     bool stored;
+    const struct companion *companion;
     VkClearValue clear_value;
 };
 

@@ -149,8 +149,7 @@ VkResult heddle_BindImageMemory2(VkDevice device, uint32_t count,
         const VkBindImageMemorySwapchainInfoKHR *shared =
             find_in_chain(infos[i].pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
         if (shared)
-            heddle_BindImageMemory(device, infos[i].image,
-                                   swapchain_memory(shared->swapchain, shared->imageIndex), 0);
+            swapchain_bind(shared->swapchain, shared->imageIndex, infos[i].image);
         else
             heddle_BindImageMemory(device, infos[i].image, infos[i].memory, infos[i].memoryOffset);
     }

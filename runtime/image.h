@@ -25,6 +25,7 @@ struct image {
     VkImageType type;
     uint32_t levels;
     struct texels texels; /* level 0; the address is 0 until memory is bound */
+    struct companion *companion; /* NULL but for some swapchain images */
 };
 DEFINE_HANDLE(image, VkImage, IMAGE)
 
@@ -32,6 +33,7 @@ struct image_view {
     struct object base;
     /* Its first level. The format is the view's, and has both aspects if the image has. */
     struct texels texels;
+    struct companion *companion; /* the image's */
     VkImageAspectFlags aspects;
     struct device_record sampled, storage; /* its descriptors */
 };

@@ -1,6 +1,7 @@
 /* Blits. The nearest filter reads a storage image; only the linear one needs the texture unit. */
 #include <stdlib.h>
 
+#include "runtime/companion.h"
 #include "runtime/image_transfer.h"
 
 /* A level, and two corners in it, in either order along each axis. */
@@ -124,6 +125,7 @@ void heddle_CmdBlitImage(VkCommandBuffer handle, VkImage source, VkImageLayout s
                          VkImage target, VkImageLayout target_layout, uint32_t count,
                          const VkImageBlit *regions, VkFilter filter)
 {
+    record_transfer_to(command_buffer_from(handle), target);
     for (const VkImageBlit *region = regions; region < regions + count; region++) {
         struct blit_side from = side_of(source, region->srcSubresource, region->srcOffsets);
         struct blit_side to = side_of(target, region->dstSubresource, region->dstOffsets);

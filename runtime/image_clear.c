@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backend-rtl/codegen/texel.h"
+#include "runtime/companion.h"
 #include "runtime/image_transfer.h"
 
 static struct library_clear_image make_pattern(struct command_buffer *commands, enum format format,
@@ -40,6 +41,7 @@ static void record_clears(VkCommandBuffer handle, VkImage target, const uint32_t
     struct command_buffer *commands = command_buffer_from(handle);
     const struct image *image = image_from(target);
     struct library_clear_image clear = make_pattern(commands, image->texels.format, values);
+    record_transfer_to(commands, target);
     for (uint32_t i = 0; i < count; i++)
         record_clear(commands, image, &ranges[i], clear);
 }

@@ -1,4 +1,5 @@
 /* Copies between buffers and images. Both sides are rows of texels, so one shader does them all. */
+#include "runtime/companion.h"
 #include "runtime/image_transfer.h"
 #include "runtime/memory.h"
 
@@ -85,6 +86,7 @@ void heddle_CmdCopyImage(VkCommandBuffer handle, VkImage source, VkImageLayout s
                          VkImage target, VkImageLayout target_layout, uint32_t count,
                          const VkImageCopy *regions)
 {
+    record_transfer_to(command_buffer_from(handle), target);
     for (const VkImageCopy *region = regions; region < regions + count; region++)
         record_copy(
             command_buffer_from(handle),
@@ -96,6 +98,7 @@ void heddle_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImag
                                  VkImageLayout layout, uint32_t count,
                                  const VkBufferImageCopy *regions)
 {
+    record_transfer_to(command_buffer_from(handle), image);
     for (const VkBufferImageCopy *region = regions; region < regions + count; region++) {
         struct texels target =
             image_region(image, region->imageSubresource, region->imageOffset, region->imageExtent);

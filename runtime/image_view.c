@@ -51,6 +51,7 @@ VkResult heddle_CreateImageView(VkDevice device, const VkImageViewCreateInfo *in
     view->texels = image_texels(image, range->baseMipLevel, range->baseArrayLayer,
                                 type == VK_IMAGE_VIEW_TYPE_3D ? UINT32_MAX : range->layerCount);
     view->texels.format = format_from_vulkan(info->format);
+    view->companion = image->companion;
     view->aspects = range->aspectMask;
 
     struct texels seen = view->texels;

@@ -26,7 +26,7 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   'batch_memory.c', 'draw.c', 'draw_routines.c', 'graphics_pipeline.c', 'graphics_state.c',
   'render_pass.c', 'rendering.c', 'segment.c', 'tile_layout.c', 'transform_feedback.c',
   'profile.c', 'profile_work.c',
-  'screen.c', 'surface.c', 'swapchain.c',
+  'companion.c', 'screen.c', 'surface.c', 'swapchain.c',
   c_args: ['-Wno-unused-parameter', '-DDRIVER_VERSION=VK_MAKE_VERSION(@0@)'.format(','.join(version))],
   # Only the loader's entry points are exported: an application may link its own compiler.
   link_args: '-Wl,--exclude-libs,ALL',

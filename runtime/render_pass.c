@@ -153,9 +153,9 @@ static void begin_subpass(struct command_buffer *commands)
         const struct attachment_use *use = &subpass->uses[place];
         if (!subpass->formats[place])
             continue;
-        attachments[place] =
-            (struct rendering_attachment){ progress->framebuffer->views[use->index]->texels,
-                                           use->loaded, use->cleared, use->stored };
+        const struct image_view *view = progress->framebuffer->views[use->index];
+        attachments[place] = (struct rendering_attachment){ view->texels, use->loaded, use->cleared,
+                                                            use->stored, view->companion };
         if (use->cleared && use->index < progress->clear_values.count)
             attachments[place].clear_value = clear_values[use->index];
     }

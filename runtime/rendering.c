@@ -103,6 +103,7 @@ void begin_rendering(struct command_buffer *commands,
         if (!texels->format)
             continue;
         rendering->attachments[place] = *texels;
+        rendering->companions[place] = attachments[place].companion;
         rendering->undefined |= !attachments[place].loaded << place;
         rendering->kept |= attachments[place].stored << place;
         whole.right = MIN(whole.right, texels->width);

@@ -39,6 +39,13 @@ static VkExtent2D size_on_screen(const struct texels *texels)
     return (VkExtent2D){ howmany(width * HEIGHT, height), HEIGHT };
 }
 
+VkRect2D screen_place_of(const struct texels *texels)
+{
+    VkExtent2D size = size_on_screen(texels);
+    uint32_t left = (WIDTH - size.width) / 2 / PIXELS_PER_WORD * PIXELS_PER_WORD;
+    return (VkRect2D){ { (int32_t)left, (int32_t)(HEIGHT - size.height) / 2 }, size };
+}
+
 static uint32_t next_picture(const struct screen *screen)
 {
     return screen->range.address + screen->next * DEVICE_PICTURE_BYTES;
@@ -66,7 +73,7 @@ void screen_record(struct command_buffer *commands, const struct texels *texels)
     uint32_t origin = shrinks ? 1 << (PRESENT_FRACTION_BITS - 1) : 0;
     uint32_t step_u = step_of(texels->width, size.width);
     uint32_t step_v = step_of(texels->height, size.height);
-    uint32_t left = (WIDTH - size.width) / 2, top = (HEIGHT - size.height) / 2;
+    VkOffset2D corner = screen_place_of(texels).offset;
     struct library_present present = {
         .image_pitch = texels->row_pitch / texel_bytes(texels),
         .first_u = step_u / 2 - origin,
@@ -74,7 +81,7 @@ void screen_record(struct command_buffer *commands, const struct texels *texels)
         .step_u = step_u,
         .step_v = step_v,
         .screen_pitch = WIDTH / PIXELS_PER_WORD,
-        .first_word = (top * WIDTH + left) / PIXELS_PER_WORD,
+        .first_word = (corner.y * WIDTH + corner.x) / PIXELS_PER_WORD,
         .width = size.width,
     };
     struct device_record buffers[] = {

@@ -1,6 +1,6 @@
 /* The screen on a board's video socket. It has two pictures: while one is scanned out, a library
- * shader draws the next into the other. An image that is a picture already is scanned out itself.
- */
+ * shader draws the next into the other. An image that is a picture already, or whose companion has
+ * one, is scanned out itself. */
 #ifndef HEDDLE_RUNTIME_SCREEN_H
 #define HEDDLE_RUNTIME_SCREEN_H
 
@@ -31,6 +31,7 @@ struct screen {
 bool screen_reserve(struct gpu *gpu);
 
 bool screen_takes_as_it_is(const struct texels *texels);
+VkRect2D screen_place_of(const struct texels *texels);
 
 /* Records the drawing of an image, which must be queued next. */
 void screen_record(struct command_buffer *commands, const struct texels *texels);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/companion.h"
+
 /* The tiles that the render area meets. */
 struct tile_grid {
     uint32_t first_column, first_row, columns, count;
@@ -38,6 +40,19 @@ static uint32_t tile_action(const struct segment *segment, uint32_t used, uint32
     return (phase & TILE_BEFORE ? before : 0) | (phase & TILE_AFTER ? after : 0);
 }
 
+static void add_companion(const struct rendering *rendering, uint32_t place,
+                          struct tile_attachment *attachment, struct library_key *key)
+{
+    const struct companion *companion = rendering->companions[place];
+    attachment->map = companion->map.address;
+    attachment->map_columns = companion->map_columns;
+    attachment->width = rendering->attachments[place].width;
+    attachment->is_cleared = (rendering->clear.attachments & rendering->undefined) >> place & 1;
+    attachment->picture = companion->first_pixel;
+    key->constants[TILE_CONSTANT_MAPS] |= 1U << place;
+    key->constants[TILE_CONSTANT_PICTURES] |= companion_has_picture(companion) << place;
+}
+
 static uint32_t tile_routine(struct command_buffer *commands, const struct rendering *rendering,
                              struct tile_layout layout, struct tile_parameters *parameters)
 {
@@ -55,6 +70,8 @@ static uint32_t tile_routine(struct command_buffer *commands, const struct rende
         struct tile_attachment *attachment = &parameters->attachments[place];
         *attachment = (struct tile_attachment){ texels->address, texels->row_pitch };
         memcpy(attachment->clear_words, clear->words[place], sizeof attachment->clear_words);
+        if (rendering->companions[place])
+            add_companion(rendering, place, attachment, &key);
         uint32_t size_code = __builtin_ffs((int)texel_bytes(texels));
         if (place == TILE_DEPTH_STENCIL)
             key.constants[TILE_CONSTANT_DEPTH_STENCIL] = size_code;

@@ -1,6 +1,7 @@
 #include "runtime/swapchain.h"
 
 #include "runtime/command_buffer.h"
+#include "runtime/companion.h"
 #include "runtime/queue.h"
 #include "runtime/surface.h"
 
@@ -8,6 +9,7 @@ struct swapchain_image {
     const struct surface *surface;
     VkImage image;
     VkDeviceMemory memory;
+    struct companion companion;
     bool acquired;
     struct fence shown; /* signaled unless it waits in the queue */
     /* For a board's screen. */
@@ -22,10 +24,29 @@ struct swapchain {
     VkExtent2D extent;
     VkResult status; /* once out of date or lost, it stays so */
     VkCommandPool pool;
+    struct fence prepared; /* signaled unless the companions wait in the queue to be cleared */
     uint32_t count, next; /* images are handed out in turn */
     struct swapchain_image images[];
 };
 DEFINE_HANDLE(swapchain, VkSwapchainKHR, SWAPCHAIN_KHR)
+
+/* With room for one command buffer. NULL if memory runs out. */
+static struct job *new_job(struct queue *queue, struct job contents)
+{
+    struct job *job = object_reallocate(&queue->base, NULL, sizeof *job + sizeof *job->commands);
+    if (job)
+        *job = contents;
+    return job;
+}
+
+static VkResult add_commands(struct gpu *gpu, const struct swapchain *swapchain,
+                             VkCommandBuffer *out)
+{
+    VkCommandBufferAllocateInfo commands = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                             .commandPool = swapchain->pool,
+                                             .commandBufferCount = 1 };
+    return heddle_AllocateCommandBuffers(gpu_handle(gpu), &commands, out);
+}
 
 static VkResult create_image(struct gpu *gpu, const struct swapchain *swapchain,
                              const VkSwapchainCreateInfoKHR *info, struct swapchain_image *image)
@@ -55,11 +76,32 @@ static VkResult create_image(struct gpu *gpu, const struct swapchain *swapchain,
     if (result != VK_SUCCESS)
         return result;
     heddle_BindImageMemory(device, image->image, image->memory, 0);
+    return add_commands(gpu, swapchain, &image->commands);
+}
 
-    VkCommandBufferAllocateInfo commands = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                             .commandPool = swapchain->pool,
-                                             .commandBufferCount = 1 };
-    return heddle_AllocateCommandBuffers(device, &commands, &image->commands);
+static VkResult add_companions(struct gpu *gpu, struct swapchain *swapchain,
+                               VkImageUsageFlags usage)
+{
+    VkCommandBuffer handle;
+    VkResult result = add_commands(gpu, swapchain, &handle);
+    if (result != VK_SUCCESS)
+        return result;
+    struct command_buffer *commands = command_buffer_from(handle);
+    for (uint32_t i = 0; i < swapchain->count; i++) {
+        struct image *image = image_from(swapchain->images[i].image);
+        struct companion *companion = &swapchain->images[i].companion;
+        if (companion_create(commands, companion, &image->texels, usage))
+            image->companion = companion;
+    }
+    if (commands->error != VK_SUCCESS || !commands->records.count)
+        return commands->error;
+    struct job *job =
+        new_job(gpu->queue, (struct job){ .run = execute_job, .fence = &swapchain->prepared });
+    if (!job)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    job->commands[job->count++] = commands;
+    swapchain->prepared.signaled = false;
+    return queue_add(gpu->queue, job);
 }
 
 VkResult heddle_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR *info,
@@ -78,11 +120,14 @@ VkResult heddle_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoK
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     swapchain->surface = surface;
     swapchain->extent = info->imageExtent;
+    swapchain->prepared.signaled = true;
 
     VkCommandPoolCreateInfo pool = { VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO };
     VkResult result = heddle_CreateCommandPool(device, &pool, allocator, &swapchain->pool);
     while (result == VK_SUCCESS && swapchain->count < info->minImageCount)
         result = create_image(gpu, swapchain, info, &swapchain->images[swapchain->count++]);
+    if (result == VK_SUCCESS)
+        result = add_companions(gpu, swapchain, info->imageUsage);
     if (result == VK_SUCCESS)
         *out = swapchain_handle(swapchain);
     else
@@ -106,13 +151,13 @@ static bool show_image(struct queue *queue, const struct job *job)
     return true;
 }
 
-/* With room for one command buffer. NULL if memory runs out. */
-static struct job *new_job(struct queue *queue, struct job contents)
+/* The address of a picture that is always like the image, or 0. */
+static uint32_t own_picture(const struct swapchain_image *image)
 {
-    struct job *job = object_reallocate(&queue->base, NULL, sizeof *job + sizeof *job->commands);
-    if (job)
-        *job = contents;
-    return job;
+    const struct texels *texels = &image_from(image->image)->texels;
+    if (companion_has_picture(&image->companion))
+        return image->companion.picture.address;
+    return screen_takes_as_it_is(texels) ? texels->address : 0;
 }
 
 /* Under the screen's mutex. */
@@ -121,7 +166,8 @@ static VkResult aim_at_screen(struct queue *queue, struct swapchain_image *image
 {
     struct screen *screen = &queue->gpu->screen;
     const struct texels *texels = &image_from(image->image)->texels;
-    bool copies = must_copy || !screen_takes_as_it_is(texels);
+    uint32_t own = must_copy ? 0 : own_picture(image);
+    bool copies = !own;
     if (copies) {
         struct command_buffer *commands = command_buffer_from(image->commands);
         command_buffer_reset(commands, false);
@@ -130,7 +176,7 @@ static VkResult aim_at_screen(struct queue *queue, struct swapchain_image *image
             return commands->error;
         job->commands[job->count++] = commands;
     }
-    image->picture = copies ? screen_advance(screen, texels) : texels->address;
+    image->picture = copies ? screen_advance(screen, texels) : own;
     screen->leaving = screen->front;
     screen->front = copies ? NULL : image;
     if (screen->leaving)
@@ -162,7 +208,7 @@ static VkResult queue_release(struct queue *queue, const struct swapchain_image 
                               struct fence *fence)
 {
     if (!queue->gpu->device->has_screen ||
-        !screen_takes_as_it_is(&image_from(image->image)->texels)) {
+        !(image->companion.picture.bytes || own_picture(image))) {
         if (fence)
             queue_set_flag(queue, &fence->signaled, true);
         return VK_SUCCESS;
@@ -199,9 +245,11 @@ void heddle_DestroySwapchainKHR(VkDevice device, VkSwapchainKHR handle,
     struct swapchain *swapchain = swapchain_from(handle);
     if (!swapchain)
         return;
+    queue_wait(gpu_from(device)->queue, is_signaled, &swapchain->prepared, UINT64_MAX);
     for (uint32_t i = 0; i < swapchain->count; i++) {
         struct swapchain_image *image = &swapchain->images[i];
         finish_presenting(gpu_from(device)->queue, image);
+        companion_destroy(gpu_from(device), &image->companion);
         heddle_DestroyImage(device, image->image, allocator);
         heddle_FreeMemory(device, image->memory, allocator);
     }
@@ -219,9 +267,11 @@ VkResult heddle_GetSwapchainImagesKHR(VkDevice device, VkSwapchainKHR handle, ui
     return result;
 }
 
-VkDeviceMemory swapchain_memory(VkSwapchainKHR swapchain, uint32_t index)
+void swapchain_bind(VkSwapchainKHR swapchain, uint32_t index, VkImage alias)
 {
-    return swapchain_from(swapchain)->images[index].memory;
+    const struct image *image = image_from(swapchain_from(swapchain)->images[index].image);
+    image_from(alias)->texels.address = image->texels.address;
+    image_from(alias)->companion = image->companion;
 }
 
 static VkResult check_surface(struct swapchain *swapchain)

@@ -5,6 +5,6 @@
 #include "runtime/device.h"
 
 /* The memory of one of its images, for an application's own image to share. */
-VkDeviceMemory swapchain_memory(VkSwapchainKHR swapchain, uint32_t index);
+void swapchain_bind(VkSwapchainKHR swapchain, uint32_t index, VkImage alias);
 
 #endif

@@ -115,9 +115,20 @@ struct plan_parameters {
     STRUCT(tile_box) clear_box;
 };
 
+/* A swapchain image may have a map of its plain strips: runs of 32 words of a row that hold only
+ * the background colour. For each square cell of pixels, and each y % 4, the map has that colour
+ * and a bit for each strip. All zeros says that no strip is known to be plain. */
+#define PLAIN_CELL_SIDE 64u
+#define PLAIN_CELL_BYTES 32u
+#define PICTURE_ROW_BYTES 1280u
+
 struct tile_attachment {
     uint32_t address, row_pitch;
     uint32_t clear_words[TILE_TEXEL_WORDS];
+    /* Only with a map. */
+    uint32_t map, map_columns, width;
+    uint32_t is_cleared; /* whole, so the clear colour becomes the background */
+    uint32_t picture;    /* the address of its first pixel on the screen */
 };
 
 /* Binding 1 of `tile`. An attachment that is cleared but not loaded is cleared whole. */
@@ -133,6 +144,9 @@ struct tile_parameters {
 /* Four bits for each attachment: 0 if there is none, or else 1 + log2 of a texel's bytes. */
 #define TILE_CONSTANT_COLORS 2
 #define TILE_CONSTANT_DEPTH_STENCIL 3
+/* Masks of the attachments that have a map, and of those among them that have a picture. */
+#define TILE_CONSTANT_MAPS 4
+#define TILE_CONSTANT_PICTURES 5
 
 /* The push constants of `feedback`, one workgroup whose y is the slice. */
 struct feedback_parameters {

@@ -1,6 +1,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "common.glsl"
+#include "picture.glsl"
 
 // An invocation makes two neighbouring pixels of the screen, and a workgroup's y is their row.
 layout(constant_id = 0) const uint SHRINKS = 0;
@@ -8,9 +9,6 @@ layout(constant_id = 1) const uint IS_565 = 0;
 layout(push_constant) uniform Parameters { library_present present; };
 layout(binding = 0) readonly buffer Image { uint image[]; };
 layout(binding = 1) writeonly buffer Screen { uint screen[]; };
-
-// Red and blue are far enough apart to share each multiplication.
-const uint RED_AND_BLUE = 0xff00ff, GREEN = 0xff00;
 
 uint blend(uint first, uint second, uint share_of_256)
 {
@@ -39,14 +37,6 @@ uint colour_at(uint x, uint y)
     return blend(blend(texel(at), texel(at + 1), right),
                  blend(texel(below), texel(below + 1), right),
                  v >> (PRESENT_FRACTION_BITS - 8) & 255);
-}
-
-// For every byte, these products round as 31 / 255 and 63 / 255 do.
-uint to_565(uint colour)
-{
-    uint ends = (colour & RED_AND_BLUE) * 249 + 1014 * 0x10001;
-    uint middle = (colour & GREEN) * 253 + (505 << 8);
-    return ends >> 16 & 0xf800 | middle >> 13 & 0x7e0 | ends >> 11 & 0x1f;
 }
 
 void main()

@@ -2,6 +2,7 @@
 // size of each texel. One workgroup runs; its x and y are the tile's corner and its z the phase.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_KHR_shader_subgroup_shuffle : require
 #include "batch.glsl"
 
 // A team is one warp, or several small ones. There are enough to keep the bus busy; each more would
@@ -10,12 +11,15 @@
 #define TEAM_SIZE 32u
 #define TEAM (gl_SubgroupID / (TEAM_SIZE / WARP))
 #define MEMBER (gl_SubgroupID % (TEAM_SIZE / WARP) * WARP + LANE)
+#define ROWS_AT_ONCE clamp(HEIGHT / TEAMS, 1u, 4u) // so that their latencies overlap
 
 layout(local_size_x = TEAMS * TEAM_SIZE) in;
 layout(constant_id = TILE_CONSTANT_HEIGHT) const uint HEIGHT = 2;
 layout(constant_id = TILE_CONSTANT_WORDS) const uint WORDS = 1;
 layout(constant_id = TILE_CONSTANT_COLORS) const uint COLORS = 0;
 layout(constant_id = TILE_CONSTANT_DEPTH_STENCIL) const uint DEPTH_STENCIL = 0;
+layout(constant_id = TILE_CONSTANT_MAPS) const uint MAPS = 0;
+layout(constant_id = TILE_CONSTANT_PICTURES) const uint PICTURES = 0;
 layout(binding = 1) readonly buffer Parameters { tile_parameters parameters; };
 
 shared uint tile[WORDS];
@@ -38,6 +42,13 @@ bool is_inside(uint x, uint left, uint right)
     return x - left < right - left;
 }
 
+// The word of memory at which the tile's part of a row starts.
+uint row_start(attachment a, uint y)
+{
+    tile_attachment image = parameters.attachments[a.index];
+    return (image.address + y * image.row_pitch + CORNER.x * a.bytes) / 4;
+}
+
 // The rows of the render area that this team moves: every TEAMS-th. TEAMS is even, so they are
 // evenly spaced in the tile too.
 struct rows {
@@ -48,10 +59,9 @@ rows rows_of(attachment a)
 {
     uint y = max(CORNER.y, parameters.area.top) + TEAM;
     uint end = min(CORNER.y + HEIGHT, parameters.area.bottom);
-    tile_attachment image = parameters.attachments[a.index];
-    return rows((end + TEAMS - 1 - y) / TEAMS,
-                (image.address + y * image.row_pitch + CORNER.x * a.bytes) / 4,
-                image.row_pitch / 4 * TEAMS, a.start + PIXEL(0u, y - CORNER.y));
+    return rows((end + TEAMS - 1 - y) / TEAMS, row_start(a, y),
+                parameters.attachments[a.index].row_pitch / 4 * TEAMS,
+                a.start + PIXEL(0u, y - CORNER.y));
 }
 
 uint texels_in_word(attachment a)
@@ -86,26 +96,50 @@ void write_memory(attachment a, uint word, uint bits, uint inside)
     memory[word] = bits;
 }
 
-// Moves one word of memory in each row. A team takes 32 neighbouring words, so it fills whole
-// lines.
-void move_column(attachment a, rows r, uint word, bool storing)
+// The bits that lie in the render area, of the word of memory whose first texel is at x in the tile.
+uint inside_area(attachment a, uint x)
 {
-    uint x = word / layers_of(a) * texels_in_word(a), inside = 0;
+    uint inside = 0;
     for (uint i = 0; i < texels_in_word(a); i++) {
         if (is_inside(CORNER.x + x + i, parameters.area.left, parameters.area.right))
             inside |= texel_mask(a, i);
     }
+    return inside;
+}
+
+void move_rows(attachment a, inout rows r, const uint count, uint inside, bool storing)
+{
+    uint bits[4];
+    for (uint i = 0; i < count; i++) {
+        if (storing)
+            bits[i] = read_tile(a, r.tile_start + i * TEAMS * TILE_WIDTH);
+        else
+            bits[i] = memory[r.memory_start + i * r.memory_step];
+    }
+    for (uint i = 0; i < count; i++) {
+        if (storing)
+            write_memory(a, r.memory_start + i * r.memory_step, bits[i], inside);
+        else
+            write_tile(a, r.tile_start + i * TEAMS * TILE_WIDTH, bits[i]);
+    }
+    r.count -= count;
+    r.memory_start += count * r.memory_step;
+    r.tile_start += count * TEAMS * TILE_WIDTH;
+}
+
+// Moves one word of memory in each row. A team takes neighbouring words, so it fills whole lines.
+void move_column(attachment a, rows r, uint word, bool storing)
+{
+    uint x = word / layers_of(a) * texels_in_word(a), inside = inside_area(a, x);
     if (inside == 0 || a.bytes == 1 && x >= TILE_WIDTH)
         return;
 
-    uint in_tile = r.tile_start + word % layers_of(a) * LAYER_WORDS + PIXEL(x, 0u);
-    uint in_memory = r.memory_start + word;
-    for (uint i = 0; i < r.count; i++, in_memory += r.memory_step, in_tile += TEAMS * TILE_WIDTH) {
-        if (storing)
-            write_memory(a, in_memory, read_tile(a, in_tile), inside);
-        else
-            write_tile(a, in_tile, memory[in_memory]);
-    }
+    r.tile_start += word % layers_of(a) * LAYER_WORDS + PIXEL(x, 0u);
+    r.memory_start += word;
+    while (r.count >= ROWS_AT_ONCE)
+        move_rows(a, r, ROWS_AT_ONCE, inside, storing);
+    while (ROWS_AT_ONCE > 1 && r.count != 0)
+        move_rows(a, r, 1, inside, storing);
 }
 
 void move(attachment a, bool storing)
@@ -114,6 +148,8 @@ void move(attachment a, bool storing)
     for (uint word = 0; word < TILE_WIDTH / 4 * a.bytes; word += TEAM_SIZE)
         move_column(a, r, word + MEMBER, storing);
 }
+
+#include "tile_changes.glsl"
 
 void clear_whole(attachment a)
 {
@@ -150,9 +186,11 @@ void act(uint action, uint index, uint size_code, inout uint start)
     start += layers_of(a) * LAYER_WORDS;
     bool loads = (action & 1u << TILE_LOAD_SHIFT + index) != 0;
     bool stores = (action & 1u << TILE_STORE_SHIFT + index) != 0;
+    bool clears = (action & 1u << TILE_CLEAR_SHIFT + index) != 0;
+    bool has_map = (MAPS >> index & 1) != 0, blank = has_map && clears && stores && !loads;
     if (loads)
         move(a, false);
-    if ((action & 1u << TILE_CLEAR_SHIFT + index) != 0) {
+    if (clears && !blank) {
         if (loads) {
             barrier();
             clear_part(a);
@@ -162,7 +200,9 @@ void act(uint action, uint index, uint size_code, inout uint start)
         if (stores)
             barrier();
     }
-    if (stores)
+    if (stores && has_map)
+        store_changes(a, blank);
+    else if (stores)
         move(a, true);
 }
 

@@ -1,0 +1,86 @@
+// For tile.comp: stores a swapchain image's tile, but not the strips that hold its background
+// colour both in the tile and, as its map says, in memory. What it stores also goes to the screen's
+// picture, if the image has one. batch_layouts.h describes the map.
+#include "picture.glsl"
+
+#define STRIP_ROWS (PLAIN_CELL_SIDE / TEAMS)
+
+// The strips of a cell that one warp stores. Bit i stands for row i % STRIP_ROWS of those, in
+// column i / STRIP_ROWS.
+struct strips {
+    uint top, first_bit; // the first of them in the cell, and in the tile
+    uint inside, whole;  // partly and wholly in the render area
+};
+
+strips strips_of(attachment a)
+{
+    uint first_y = CORNER.y + TEAM, first_bit = first_y % PLAIN_CELL_SIDE / TEAMS;
+    uint top = first_y - first_bit * TEAMS, y = top + LANE % STRIP_ROWS * TEAMS;
+    uint width = WARP * texels_in_word(a), x = LANE / STRIP_ROWS * width;
+    uint left = CORNER.x + x, right = min(left + width, parameters.attachments[a.index].width);
+    tile_box area = parameters.area;
+    uint rows = ballot(y >= max(CORNER.y, area.top)) &
+                ballot(y < min(CORNER.y + HEIGHT, area.bottom)) & ballot(x < TILE_WIDTH);
+    return strips(top, first_bit, rows & ballot(left < area.right) & ballot(right > area.left),
+                  rows & ballot(left >= area.left) & ballot(right <= area.right));
+}
+
+uint plain_in_tile(attachment a, strips s, uint background)
+{
+    uint start = a.start + PIXEL(LANE * texels_in_word(a), TEAM), plain = 0;
+    for (uint column = 0; column < a.bytes / 2; column++) {
+        for (uint row = 0; row < max(HEIGHT / TEAMS, 1); row++) {
+            uint bits = read_tile(a, start + PIXEL(column * WARP, row * TEAMS));
+            plain |= ballot(bits != background) == 0 ? 1u << column * STRIP_ROWS + row : 0;
+        }
+    }
+    return plain << s.first_bit;
+}
+
+// Both lanes of a pair store the same word.
+void store_in_picture(attachment a, uint x, uint y, uint bits)
+{
+    uint own = to_565(bits), other = subgroupShuffleXor(own, 1);
+    attachment picture = attachment(a.index, 2, 0);
+    uint inside = inside_area(picture, x & ~1u);
+    if (inside != 0) {
+        uint row = parameters.attachments[a.index].picture / 4 + y * (PICTURE_ROW_BYTES / 4);
+        write_memory(picture, row + (CORNER.x + x) / 2,
+                     x % 2 == 0 ? own | other << 16 : other | own << 16, inside);
+    }
+}
+
+// A tile that is `blank` holds the clear colour, though shared memory does not.
+void store_changes(attachment a, bool blank)
+{
+    strips s = strips_of(a);
+    if (s.inside == 0)
+        return;
+    tile_attachment image = parameters.attachments[a.index];
+    uint cell = CORNER.y / PLAIN_CELL_SIDE * image.map_columns + CORNER.x / PLAIN_CELL_SIDE;
+    uint entry = image.map / 4 + cell * (PLAIN_CELL_BYTES / 4) + s.top % TEAMS * 2;
+    uint old_background = memory[entry], old_plain = memory[entry + 1];
+    uint clear = image.clear_words[0] * (a.bytes == 2 ? 0x10001 : 1);
+    uint background = image.is_cleared != 0 ? clear : old_background;
+    uint in_memory = background == old_background ? old_plain : 0;
+    uint in_tile = ~0u;
+    if (!blank)
+        in_tile = plain_in_tile(a, s, background);
+
+    uint changed = s.inside & ~(in_tile & in_memory);
+    if (changed == 0)
+        return;
+    for (uint rest = changed; rest != 0; rest &= rest - 1) {
+        uint strip = findLSB(rest), word = strip / STRIP_ROWS * WARP + LANE;
+        uint x = word * texels_in_word(a), y = s.top + strip % STRIP_ROWS * TEAMS;
+        uint bits = blank ? background : read_tile(a, a.start + PIXEL(x, y - CORNER.y));
+        uint inside = inside_area(a, x);
+        if (inside != 0)
+            write_memory(a, row_start(a, y) + word, bits, inside);
+        if ((PICTURES >> a.index & 1) != 0)
+            store_in_picture(a, x, y, bits);
+    }
+    if (LANE < 2)
+        memory[entry + LANE] =
+            LANE == 0 ? background : in_memory & ~changed | in_tile & s.whole & changed;
+}
