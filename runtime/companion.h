@@ -13,7 +13,7 @@ struct companion {
     uint32_t map_columns;
     /* Unless it is empty, the screen with the image in its middle. */
     struct heap_range picture;
-    uint32_t first_pixel; /* the address of the image in that */
+    uint32_t first_pixel;         /* the address of the image in that */
     atomic_bool picture_is_stale; /* for good, once a transfer to the image has been recorded */
 };
 

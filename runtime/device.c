@@ -119,9 +119,14 @@ void refuse_call(VkDevice device, const char *name)
                  "Heddle does not support %s", name);
 }
 
+/* A board reads back every shared part of a page that its core has written, so what the host never
+ * touches gets pages to itself, if it is large enough. */
 bool gpu_claim(struct gpu *gpu, struct heap_range *range, uint64_t bytes)
 {
-    bool allocated = heap_allocate(&gpu->heap, range, bytes);
+    uint32_t page = serial_page_bytes(&gpu->device->config);
+    bool keeps_apart = gpu->device->ops->share && bytes > page / 2;
+    bool allocated = (keeps_apart && heap_allocate_aligned(&gpu->heap, range, bytes, page)) ||
+                     heap_allocate(&gpu->heap, range, bytes);
     if (allocated)
         share(gpu, range->address, range->bytes, false);
     return allocated;
@@ -137,7 +142,9 @@ bool gpu_allocate_unmapped(struct gpu *gpu, struct heap_range *range, uint64_t b
 
 bool gpu_allocate(struct gpu *gpu, struct heap_range *range, uint64_t bytes)
 {
-    bool allocated = gpu_allocate_unmapped(gpu, range, bytes);
+    pthread_mutex_lock(&gpu->heap_mutex);
+    bool allocated = heap_allocate(&gpu->heap, range, bytes);
+    pthread_mutex_unlock(&gpu->heap_mutex);
     if (allocated)
         share(gpu, range->address, range->bytes, true);
     return allocated;

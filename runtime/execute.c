@@ -153,8 +153,15 @@ bool execute_job(struct queue *queue, const struct job *job)
         .start_ticks = device->ops->progress(device),
     };
 
+    /* Reading the counters back would cost a board a round trip and some milliseconds. */
+    pthread_mutex_lock(&queue->mutex);
+    bool counts =
+        queue->counters_wanted || queue->gpu->profile.options.record || !device->ops->share;
+    pthread_mutex_unlock(&queue->mutex);
+
     add(&run, command_invalidate());
-    add(&run, command_counters(offsetof(struct queue_area, counters_before)));
+    if (counts)
+        add(&run, command_counters(offsetof(struct queue_area, counters_before)));
     for (uint32_t i = 0; i < job->count; i++) {
         add_command_buffer(&run, job->commands[i]);
         if (!profile_has_readings(job->commands[i]))
@@ -163,10 +170,11 @@ bool execute_job(struct queue *queue, const struct job *job)
         if (!run.stopped)
             profile_take_readings(queue->gpu, job->commands[i]);
     }
-    add(&run, command_counters(offsetof(struct queue_area, counters_after)));
+    if (counts)
+        add(&run, command_counters(offsetof(struct queue_area, counters_after)));
     run_batch(&run);
-    if (run.stopped)
-        return false;
+    if (run.stopped || !counts)
+        return !run.stopped;
 
     profile_end_job(queue->gpu, job, run.area->counters_before, run.area->counters_after);
     pthread_mutex_lock(&queue->mutex);

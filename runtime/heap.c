@@ -38,28 +38,35 @@ static struct heap_range *find_gap(struct heap *heap, uint32_t bytes)
     return similar;
 }
 
-bool heap_allocate(struct heap *heap, struct heap_range *range, uint64_t bytes)
+bool heap_allocate_aligned(struct heap *heap, struct heap_range *range, uint64_t bytes,
+                           uint32_t alignment)
 {
     *range = (struct heap_range){ 0 };
     if (bytes == 0)
         return true;
-    if (bytes > UINT32_MAX - heap->alignment)
+    if (bytes > UINT32_MAX - 2 * alignment)
         return false;
-    uint32_t aligned = roundup(bytes, heap->alignment);
-    struct heap_range *below = find_gap(heap, aligned);
+    uint32_t aligned = roundup(bytes, alignment);
+    struct heap_range *below = find_gap(heap, aligned + alignment - heap->alignment);
     if (!below)
         return false;
 
-    range->address = below->address + below->bytes;
+    uint32_t start = below->address + below->bytes, skipped = roundup(start, alignment) - start;
+    range->address = start + skipped;
     range->bytes = aligned;
     range->below = below;
     range->above = below->above;
     if (below->above)
         below->above->below = range;
     below->above = range;
-    set_gap(heap, range, below->gap_bytes - aligned);
-    set_gap(heap, below, 0);
+    set_gap(heap, range, below->gap_bytes - skipped - aligned);
+    set_gap(heap, below, skipped);
     return true;
+}
+
+bool heap_allocate(struct heap *heap, struct heap_range *range, uint64_t bytes)
+{
+    return heap_allocate_aligned(heap, range, bytes, heap->alignment);
 }
 
 void heap_free(struct heap *heap, struct heap_range *range)

@@ -26,6 +26,9 @@ struct heap {
 void heap_init(struct heap *heap, uint32_t address, uint32_t bytes, uint32_t alignment);
 /* Takes constant time unless the heap is nearly full. Zero bytes always succeeds. */
 bool heap_allocate(struct heap *heap, struct heap_range *range, uint64_t bytes);
+/* The same, with an address and a size that are multiples of a multiple of the alignment. */
+bool heap_allocate_aligned(struct heap *heap, struct heap_range *range, uint64_t bytes,
+                           uint32_t alignment);
 /* Accepts a range that is not allocated. */
 void heap_free(struct heap *heap, struct heap_range *range);
 

@@ -24,7 +24,7 @@ struct image {
     struct object base;
     VkImageType type;
     uint32_t levels;
-    struct texels texels; /* level 0; the address is 0 until memory is bound */
+    struct texels texels;        /* level 0; the address is 0 until memory is bound */
     struct companion *companion; /* NULL but for some swapchain images */
 };
 DEFINE_HANDLE(image, VkImage, IMAGE)

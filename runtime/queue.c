@@ -180,6 +180,7 @@ void heddle_GetRunStatisticsHEDDLE(VkDevice device, struct heddle_run_statistics
     static_assert(COUNTER_COUNT <= HEDDLE_MAX_COUNTERS, "the extension must hold every counter");
     struct queue *queue = gpu_from(device)->queue;
     pthread_mutex_lock(&queue->mutex);
+    queue->counters_wanted = true;
     *statistics =
         (struct heddle_run_statistics){ queue->ticks, queue->simulation_ns, COUNTER_COUNT };
     for (int i = 0; i < COUNTER_COUNT; i++) {

@@ -53,6 +53,7 @@ struct queue {
     STAILQ_HEAD(, job) finished;
     char unreported_loss[ERROR_BYTES];
     bool lost, stopping;
+    bool counters_wanted; /* someone has asked for statistics */
     uint64_t ticks, simulation_ns, counters[COUNTER_COUNT];
 };
 DEFINE_HANDLE(queue, VkQueue, QUEUE)

@@ -127,9 +127,21 @@ bool screen_await_swap(struct queue *queue, const struct job *job)
     return true;
 }
 
+static bool submit_follows(struct queue *queue, const struct job *job)
+{
+    pthread_mutex_lock(&queue->mutex);
+    do
+        job = STAILQ_NEXT(job, link);
+    while (job && !job->count);
+    pthread_mutex_unlock(&queue->mutex);
+    return job;
+}
+
 bool screen_show(struct queue *queue, const struct job *job, uint32_t picture)
 {
     struct device *device = queue->gpu->device;
     return screen_await_swap(queue, job) && execute_job(queue, job) &&
-           may_go_on(queue, device->ops->show(device, picture));
+           may_go_on(queue, device->ops->show(device, picture) &&
+                                (submit_follows(queue, job) ||
+                                 device->ops->wait_for_screen(device, 0) != DEVICE_LOST));
 }

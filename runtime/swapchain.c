@@ -25,7 +25,7 @@ struct swapchain {
     VkResult status; /* once out of date or lost, it stays so */
     VkCommandPool pool;
     struct fence prepared; /* signaled unless the companions wait in the queue to be cleared */
-    uint32_t count, next; /* images are handed out in turn */
+    uint32_t count, next;  /* images are handed out in turn */
     struct swapchain_image images[];
 };
 DEFINE_HANDLE(swapchain, VkSwapchainKHR, SWAPCHAIN_KHR)

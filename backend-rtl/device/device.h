@@ -46,7 +46,8 @@ struct device_ops {
      * thread may call this at any time. */
     void (*share)(struct device *device, uint32_t address, uint32_t bytes, bool shared);
     /* Only with `has_screen`. Shows the picture at this address from the next frame on, even after
-     * `close`, until `reset` or the next user of the device turns the screen off. */
+     * `close`, until `reset` or the next user of the device turns the screen off. It does
+     * not wait for an answer, so only the next `submit` or `wait_for_screen` makes it certain. */
     bool (*show)(struct device *device, uint32_t picture);
     /* Waits until no picture but that of the last `show` is read. */
     enum device_status (*wait_for_screen)(struct device *device, uint64_t timeout_ns);

@@ -80,7 +80,7 @@ static bool probe(struct link *link)
     return transmit(link, &(struct link_request){ .header.operation = LINK_READ });
 }
 
-static bool fill_window(struct link *link)
+bool link_send(struct link *link)
 {
     size_t used = 0;
     FOR_EACH_SLOT (slot, link)
@@ -141,6 +141,7 @@ static bool accept_reply(struct link *link, const uint8_t *frame, size_t size)
     link->losses_in_a_row += link->repeats != repeats;
     link->oldest_id = reply.id + 1;
     link->status = reply.status;
+    link->busy_replies += link_status(link, LINK_STATUS_BUSY_BIT);
     link->busy_cycles = reply.busy_cycles;
     link->swapping = reply.swapping;
     link->last_news_ns = link_now_ns();
@@ -181,7 +182,7 @@ static bool advance(struct link *link)
                          "the link on %s loses nearly everything: try another cable, or flash the "
                          "board with a lower rate, such as --set baud=115200",
                          link->path);
-    if (!fill_window(link))
+    if (!link_send(link))
         return false;
     uint64_t frame_ns = FRAME_MAX_BYTES * 10 * 1000 * MS / link->baud;
     uint64_t patience = MIN_PATIENCE_NS * link->slowness + 2 * MAX(frame_ns, link->usual_gap_ns);

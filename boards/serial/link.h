@@ -40,7 +40,7 @@ struct link {
     size_t window_bytes;
     uint64_t last_news_ns, usual_gap_ns;
     uint32_t losses_in_a_row;
-    uint64_t requests, repeats;
+    uint64_t requests, repeats, busy_replies;
     struct frame_decoder decoder;
     char error[400];
 };
@@ -52,6 +52,8 @@ void link_close(struct link *link);
 /* Both wait as need be. After a failure, all unfinished requests are forgotten. */
 bool link_start(struct link *link, struct link_request request);
 bool link_finish(struct link *link);
+/* Sends what the window has room for, and does not wait. */
+bool link_send(struct link *link);
 
 /* link_start for any whole number of units. Repeated units are sent once. */
 bool link_start_write(struct link *link, uint32_t address, const void *data, size_t bytes);

@@ -5,9 +5,13 @@
 #include <sys/param.h>
 
 #define MAP_PAGES (8 * LINK_MAP_BYTES)
+#define MAP_UNITS (LINK_MAP_BYTES / LINK_UNIT_BYTES)
 
 /* A submit writes about this many separate places, each of which costs up to a page too much. */
 #define USUAL_WRITTEN_RANGES 4
+
+/* A map of this size crosses the line within the delay of a USB bridge. */
+#define SHORT_MAP_UNITS 16
 
 enum block_state {
     BLOCK_PRIVATE, /* the host does not look at it */
@@ -151,15 +155,23 @@ static bool fetch_map_span(struct link *link, uint8_t *map, struct span span)
                            span.end - span.start);
 }
 
-/* Only the units of the map that cover shared memory. */
-static bool fetch_map(const struct mirror *mirror, struct link *link, unsigned page_shift,
-                      uint32_t limit, uint8_t map[LINK_MAP_BYTES])
+/* Marks the units of the map that cover shared memory, and counts them. */
+static unsigned choose_map_units(const struct mirror *mirror, unsigned page_shift, uint32_t limit,
+                                 bool wanted[MAP_UNITS])
 {
-    bool wanted[LINK_MAP_BYTES / LINK_UNIT_BYTES] = { 0 };
+    unsigned count = 0;
     for (uint32_t block = 0; block < limit; block++) {
-        if (mirror->blocks[block] == BLOCK_KNOWN)
-            wanted[(block >> page_shift) % MAP_PAGES / 8 / LINK_UNIT_BYTES] = true;
+        bool *unit = &wanted[(block >> page_shift) % MAP_PAGES / 8 / LINK_UNIT_BYTES];
+        if (!*unit && mirror->blocks[block] == BLOCK_KNOWN) {
+            *unit = true;
+            count++;
+        }
     }
+    return count;
+}
+
+static bool fetch_map(struct link *link, const bool wanted[MAP_UNITS], uint8_t map[LINK_MAP_BYTES])
+{
     struct span span = { 0 };
     for (uint32_t at = 0; at < LINK_MAP_BYTES; at += LINK_UNIT_BYTES) {
         if (wanted[at / LINK_UNIT_BYTES] &&
@@ -183,13 +195,9 @@ static void merge_block(struct mirror *mirror, uint32_t block)
     }
 }
 
-bool mirror_read_back(struct mirror *mirror, struct link *link, unsigned page_shift)
+static bool read_back(struct mirror *mirror, struct link *link, const uint8_t *map,
+                      unsigned page_shift, uint32_t limit)
 {
-    uint8_t map[LINK_MAP_BYTES] = { 0 };
-    uint32_t limit = mirror->block_limit;
-    if (!fetch_map(mirror, link, page_shift, limit, map))
-        return false;
-
     struct span span = { 0 };
     for (uint32_t block = 0; block < limit; block++) {
         if (was_written(mirror, map, page_shift, block) &&
@@ -204,4 +212,21 @@ bool mirror_read_back(struct mirror *mirror, struct link *link, unsigned page_sh
             merge_block(mirror, block);
     }
     return true;
+}
+
+/* Every reply tells whether the core is busy, so asking for a short map saves a round trip. */
+bool mirror_poll(struct mirror *mirror, struct link *link, unsigned page_shift, bool *finished)
+{
+    uint8_t map[LINK_MAP_BYTES] = { 0 };
+    bool wanted[MAP_UNITS] = { 0 };
+    uint32_t limit = mirror->block_limit;
+    unsigned units = choose_map_units(mirror, page_shift, limit, wanted);
+    uint64_t busy_replies = link->busy_replies;
+    if ((!units || units > SHORT_MAP_UNITS) &&
+        !link_call(link, (struct link_request){ .header.operation = LINK_READ }))
+        return false;
+    if (link->busy_replies == busy_replies && !fetch_map(link, wanted, map))
+        return false;
+    *finished = link->busy_replies == busy_replies;
+    return !*finished || read_back(mirror, link, map, page_shift, limit);
 }

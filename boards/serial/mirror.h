@@ -31,9 +31,10 @@ bool mirror_is_shared(const struct mirror *mirror, uint32_t address, size_t byte
 /* The board's memory is in doubt, so the next upload sends all that is shared. */
 void mirror_distrust_board(struct mirror *mirror);
 
-/* These need an idle core, and set the link's error. */
+/* These set the link's error. The first needs an idle core. The second asks once whether a submit
+ * has finished, and if so reads back what it wrote. */
 bool mirror_upload(struct mirror *mirror, struct link *link);
-bool mirror_read_back(struct mirror *mirror, struct link *link, unsigned page_shift);
+bool mirror_poll(struct mirror *mirror, struct link *link, unsigned page_shift, bool *finished);
 
 /* The page shift with which to submit. */
 unsigned mirror_page_shift(const struct mirror *mirror);

@@ -105,20 +105,18 @@ static enum device_status wait_for_board(struct device *device, uint64_t timeout
     struct serial_device *serial = (struct serial_device *)device;
     uint64_t start = link_now_ns();
     while (serial->status == DEVICE_BUSY) {
-        bool good = poll_board(serial);
-        if (good && !link_status(&serial->link, LINK_STATUS_BUSY_BIT)) {
-            good = mirror_read_back(&serial->mirror, &serial->link, serial->page_shift) &&
-                   follow_status(serial);
-            serial->status = DEVICE_DONE;
-        }
-        if (!good)
+        bool finished = false;
+        if (!mirror_poll(&serial->mirror, &serial->link, serial->page_shift, &finished) ||
+            !follow_status(serial))
             lose_link(serial);
+        else if (finished)
+            serial->status = DEVICE_DONE;
 
         uint64_t now = link_now_ns();
         if (serial->status != DEVICE_BUSY || now - start >= timeout_ns)
             break;
         /* Asking less often as a run gets longer delays its end by a small fraction. */
-        uint64_t gap = MIN((now - serial->submit_ns) / 16, MAX_POLL_GAP_NS);
+        uint64_t gap = MIN((now - serial->submit_ns) / 64, MAX_POLL_GAP_NS);
         nanosleep(&(struct timespec){ .tv_nsec = (long)gap }, NULL);
     }
     return serial->status;
@@ -134,13 +132,15 @@ static bool show(struct device *device, uint32_t picture)
     if (picture % LINK_UNIT_BYTES || picture + DEVICE_PICTURE_BYTES > device->config.memory_bytes)
         return REFUSE(device, "a picture at 0x%x is not aligned, or not in memory", picture);
     return serial->status != DEVICE_LOST &&
-           ((link_call(&serial->link, request) && follow_status(serial)) || lose_link(serial));
+           ((link_start(&serial->link, request) && link_send(&serial->link)) || lose_link(serial));
 }
 
 static enum device_status wait_for_screen(struct device *device, uint64_t timeout_ns)
 {
     struct serial_device *serial = (struct serial_device *)device;
     uint64_t start = link_now_ns();
+    if (serial->status != DEVICE_LOST && !(link_finish(&serial->link) && follow_status(serial)))
+        lose_link(serial);
     while (serial->status != DEVICE_LOST && serial->link.swapping) {
         if (!poll_board(serial))
             lose_link(serial);
@@ -223,6 +223,14 @@ struct device *serial_open(const char *port, char *error, size_t error_size)
     if (serial)
         close_port(&serial->device);
     return NULL;
+}
+
+uint32_t serial_page_bytes(const struct heddle_config *config)
+{
+    uint32_t page = LINK_PAGE_BYTES;
+    while (page < config->memory_bytes / (8 * LINK_MAP_BYTES))
+        page *= 2;
+    return page;
 }
 
 const char *serial_port_of(const char *device_name)

@@ -24,4 +24,7 @@ bool serial_identify(const char *port, struct serial_board *board, char *error, 
 /* The config is the board's own. Until `close`, any other opener is told "device busy". */
 struct device *serial_open(const char *port, char *error, size_t error_size);
 
+/* The smallest page in which a board can track writes to all of its memory. */
+uint32_t serial_page_bytes(const struct heddle_config *config);
+
 #endif

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -64,6 +65,41 @@ static bool next_bit_is_due(const struct bridge *bridge, uint32_t *phase)
     return due;
 }
 
+static void note_request_byte(struct bridge *bridge, uint8_t byte)
+{
+    size_t size = frame_decode(&bridge->requests, byte);
+    if (size < sizeof(struct link_request_header))
+        return;
+    uint8_t operation = bridge->requests.bytes[offsetof(struct link_request_header, operation)];
+    bridge->statistics->payload_to_board += size - sizeof(struct link_request_header);
+    bridge->statistics->submits += operation == LINK_SUBMIT;
+    bridge->statistics->pictures += operation == LINK_SHOW;
+}
+
+static void hold_reply_byte(struct bridge *bridge, uint8_t byte)
+{
+    struct link_reply_header reply;
+    size_t size = frame_decode(&bridge->replies, byte);
+    if (size >= sizeof reply) {
+        memcpy(&reply, bridge->replies.bytes, sizeof reply);
+        bridge->statistics->busy_cycles = reply.busy_cycles;
+        bridge->statistics->payload_from_board += size - sizeof reply;
+    }
+    if (bridge->end_delayed - bridge->first_delayed < BRIDGE_DELAYED_BYTES)
+        bridge->delayed[bridge->end_delayed++ % BRIDGE_DELAYED_BYTES] =
+            (struct delayed_byte){ bridge->statistics->cycles + bridge->latency_cycles, byte };
+}
+
+static void release_reply_bytes(struct bridge *bridge)
+{
+    for (; bridge->first_delayed != bridge->end_delayed; bridge->first_delayed++) {
+        struct delayed_byte byte = bridge->delayed[bridge->first_delayed % BRIDGE_DELAYED_BYTES];
+        if (byte.due_cycle > bridge->statistics->cycles)
+            break;
+        put_with_noise(bridge, &bridge->from_board, byte.value);
+    }
+}
+
 static void receive(struct bridge *bridge, bool line)
 {
     if (!bridge->receive_bits) {
@@ -73,7 +109,7 @@ static void receive(struct bridge *bridge, bool line)
         bridge->receive_bits = bridge->receive_bits >> 1 | line << 10;
         if (bridge->receive_bits & 1) { /* under the stop bit, the data and the start bit */
             if (line)
-                put_with_noise(bridge, &bridge->from_board, bridge->receive_bits >> 2);
+                hold_reply_byte(bridge, bridge->receive_bits >> 2);
             bridge->statistics->bytes_from_board++;
             bridge->receive_bits = 0;
         }
@@ -84,8 +120,11 @@ bool bridge_clock(struct bridge *bridge, bool from_board)
 {
     receive(bridge, from_board);
     if (next_bit_is_due(bridge, &bridge->send_phase)) {
-        if (!bridge->send_bits && bridge->next_to_board < bridge->to_board.count)
-            bridge->send_bits = STOP_BIT | bridge->to_board.bytes[bridge->next_to_board++] << 1;
+        if (!bridge->send_bits && bridge->next_to_board < bridge->to_board.count) {
+            uint8_t byte = bridge->to_board.bytes[bridge->next_to_board++];
+            bridge->send_bits = STOP_BIT | byte << 1;
+            note_request_byte(bridge, byte);
+        }
         bridge->line = !bridge->send_bits || bridge->send_bits & 1;
         bridge->send_bits >>= 1;
     }
@@ -118,7 +157,9 @@ static void take_from_host(struct bridge *bridge, int wait_ms)
 bool bridge_exchange(struct bridge *bridge, int wait_ms)
 {
     struct bridge_buffer *replies = &bridge->from_board;
-    bool active = replies->count || bridge->receive_bits || bridge->send_bits;
+    bool active =
+        bridge->first_delayed != bridge->end_delayed || bridge->receive_bits || bridge->send_bits;
+    release_reply_bytes(bridge);
     if (replies->count) {
         garble_at_wrong_rate(bridge, replies->bytes, replies->count);
         /* As on a real bridge, what the host has no room for is lost. */

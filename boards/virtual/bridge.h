@@ -3,9 +3,11 @@
 #ifndef HEDDLE_BOARDS_BRIDGE_H
 #define HEDDLE_BOARDS_BRIDGE_H
 
+#include "boards/serial/frame.h"
 #include "heddle/board.h"
 
 #define BRIDGE_BUFFER_BYTES 1024
+#define BRIDGE_DELAYED_BYTES 4096 /* what the fastest line sends in the longest latency */
 
 struct bridge_buffer {
     uint8_t bytes[BRIDGE_BUFFER_BYTES];
@@ -17,11 +19,18 @@ struct bridge {
     uint32_t clock_hz, baud, noise;
     bool minds_rate; /* a port that is set to another rate garbles every byte */
     uint64_t random;
+    uint32_t latency_cycles; /* for which it holds each byte from the board */
 
     int master, slave;
     char path[64];
     struct bridge_buffer to_board, from_board;
     size_t next_to_board;
+    struct delayed_byte {
+        uint64_t due_cycle;
+        uint8_t value;
+    } delayed[BRIDGE_DELAYED_BYTES];
+    uint32_t first_delayed, end_delayed;    /* they wrap round */
+    struct frame_decoder requests, replies; /* for the statistics */
     /* A phase passes clock_hz once a bit. The bits lie under a marking one. */
     uint32_t send_phase, send_bits, receive_phase, receive_bits;
     bool line;

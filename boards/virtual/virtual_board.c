@@ -255,6 +255,7 @@ static bool assemble(struct heddle_virtual_board *board, struct heddle_board des
                      const struct heddle_virtual_options *options, char *error, size_t error_size)
 {
     uint64_t random = options->seed;
+    uint64_t latency_bits = (uint64_t)options->latency_us * description.baud / 1000000;
     if (!options->real_rate)
         description.baud = description.clock_hz / FAST_CYCLES_PER_BIT;
     board->chip = description.sdram;
@@ -265,6 +266,8 @@ static bool assemble(struct heddle_virtual_board *board, struct heddle_board des
     board->bridge =
         (struct bridge){ description.clock_hz, description.baud, options->noise,
                          options->real_rate,   random,           .statistics = &board->statistics };
+    board->bridge.latency_cycles = latency_bits * description.clock_hz / description.baud;
+    board->statistics.cycles_per_byte = 10.0 * description.clock_hz / description.baud;
     board->pixel_phase = options->seed % PIXEL_BITS;
     board->frame = options->frame;
     board->user = options->user;

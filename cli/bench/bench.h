@@ -61,6 +61,10 @@ const char *kernel_obstacle(const struct kernel *kernel, const struct gpu *gpu,
 const char *program_obstacle(const struct kernel *kernel, const struct device_options *device);
 /* The outcome is one frame's, and the comparison is of the last frame with lavapipe's. */
 void measure_program(struct kernel *kernel, const struct device_options *device);
+/* The meter would make each frame wait for the last. */
+void run_unmetered(const struct kernel *kernel, const char *device);
+/* The last frame's pixels, as blue, green, red and alpha. */
+const uint8_t *last_window(const struct kernel *kernel, const char *device);
 
 struct routed_clock {
     uint32_t lanes;
@@ -82,6 +86,8 @@ struct bench_report {
     /* These are NULL or 0 if they were not measured. */
     const struct scaling *scaling;
     const struct routed_clock *clock;
+    const struct screen_figures *screen;
+    const struct link_figures *link;
     double model_build_seconds;
 };
 

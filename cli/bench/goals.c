@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/bench/bench.h"
+#include "cli/bench/on_board.h"
 #include "cli/support/report.h"
 
 #define PUBLISHED " (published)"
@@ -127,6 +127,38 @@ static struct goal bilinear_goal(const struct bench_report *report)
                         round(100 * rate) >= 100, format("%.3f", rate));
 }
 
+static struct goal screen_goal(const struct screen_figures *screen)
+{
+    struct goal goal = { "vkcube 640x480, frames/s", NULL, "30" };
+    if (!screen)
+        return goal;
+    goal =
+        judge(goal, screen->frames_per_second, screen->frames_per_second >= 30,
+              format("%.1f at %.4g MHz (%s cycles, %.1f ms of link)", screen->frames_per_second,
+                     screen->clock_mhz, with_commas(screen->cycles), 1e3 * screen->link_seconds));
+    goal.result = screen->wrong_pixels ? WRONG : goal.result;
+    return goal;
+}
+
+static void add_link_goals(goal_list *goals, const struct link_figures *link)
+{
+    struct goal rate = { "Link payload, of baud / 10", NULL, "90% each way" };
+    struct goal repeat = { "Repeated dispatch, bytes sent", NULL, "no shader or buffer" };
+    if (link) {
+        double least = 100 * fmin(link->share_to_board, link->share_from_board);
+        rate = judge(rate, least, least >= 90,
+                     format("%.1f%% in, %.1f%% out", 100 * link->share_to_board,
+                            100 * link->share_from_board));
+        repeat.value = (double)link->repeated_bytes;
+        repeat.text = with_commas(link->repeated_bytes);
+        repeat.result = link->repeated_bytes ? MISSED : REACHED;
+        if (link->is_wrong)
+            rate.result = repeat.result = WRONG;
+    }
+    APPEND(*goals, rate);
+    APPEND(*goals, repeat);
+}
+
 static goal_list list_goals(const struct bench_report *report)
 {
     goal_list goals = { 0 };
@@ -157,7 +189,8 @@ static goal_list list_goals(const struct bench_report *report)
     APPEND(goals, bilinear_goal(report));
     APPEND(goals, cycles_goal(kernel_named(report, "vkcube"), "vkcube 128x128, cycles",
                               "Borg: 1,580,095" PUBLISHED));
-    APPEND(goals, (struct goal){ "vkcube 640x480, frames/s", NULL, "30" });
+    APPEND(goals, screen_goal(report->screen));
+    add_link_goals(&goals, report->link);
     return goals;
 }
 

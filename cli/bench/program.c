@@ -40,6 +40,26 @@ const char *program_obstacle(const struct kernel *kernel, const struct device_op
     return NULL;
 }
 
+static string_list under_x_server(const char *driver)
+{
+    string_list command = { 0 };
+    APPEND_WORDS(command, "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x1024x24",
+                 "env", format("VK_DRIVER_FILES=%s", driver),
+                 format("VK_ICD_FILENAMES=%s", driver));
+    return command;
+}
+
+void run_unmetered(const struct kernel *kernel, const char *device)
+{
+    string_list command = under_x_server(heddle_manifest());
+    APPEND(command, format("HEDDLE_DEVICE=%s", device));
+    FOR_EACH (word, kernel->program)
+        APPEND(command, *word);
+    struct tool_result result = run_tool(command, NULL, (struct bytes){ "" });
+    if (!result.succeeded)
+        fail_with(STATUS_CANNOT_RUN, NOWHERE, "%s failed: %s", kernel->name, result.messages);
+}
+
 static struct frames run_program(const struct kernel *kernel, const char *driver,
                                  string_list settings)
 {
@@ -48,10 +68,8 @@ static struct frames run_program(const struct kernel *kernel, const char *driver
     int file = memfd_create("frames", MFD_CLOEXEC);
     if (file < 0)
         fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot run %s: %s", kernel->name, strerror(errno));
-    string_list command = { 0 };
-    APPEND_WORDS(command, "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x1024x24",
-                 "env", format("VK_DRIVER_FILES=%s", driver), format("VK_ICD_FILENAMES=%s", driver),
-                 format("VK_LAYER_PATH=%s", directory_of(layer)),
+    string_list command = under_x_server(driver);
+    APPEND_WORDS(command, format("VK_LAYER_PATH=%s", directory_of(layer)),
                  format("VK_INSTANCE_LAYERS=%s", FRAME_METER_LAYER),
                  format("%s=/proc/%d/fd/%d", FRAME_METER_VARIABLE, getpid(), file));
     FOR_EACH (setting, settings)
@@ -70,6 +88,13 @@ static struct frames run_program(const struct kernel *kernel, const char *driver
     for (size_t alpha = 3; alpha < written.size - sizeof *record; alpha += 4)
         pixels[alpha] = (char)UINT8_MAX;
     return (struct frames){ record, pixels };
+}
+
+const uint8_t *last_window(const struct kernel *kernel, const char *device)
+{
+    string_list settings = { 0 };
+    APPEND(settings, format("HEDDLE_DEVICE=%s", device));
+    return (const uint8_t *)run_program(kernel, heddle_manifest(), settings).pixels;
 }
 
 static struct outcome one_frame(const struct frame_record *record)

@@ -2,15 +2,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/bench/bench.h"
+#include "cli/bench/on_board.h"
 #include "cli/commands/commands.h"
 #include "cli/support/report.h"
 
 enum { KEY_COUNTERS = FIRST_OWN_KEY, KEY_ONLY, KEY_ROUTE, KEY_TARGETS };
 
-enum part { PART_RUN, PART_BOARD, PART_COMPILE, PART_SCALING, PART_BUILD, PART_CLOCK, PART_COUNT };
-static const char *const part_names[PART_COUNT] = { "run",     BENCH_BOARD, "compile",
-                                                    "scaling", "build",     "clock" };
+enum part {
+    PART_RUN,
+    PART_BOARD,
+    PART_COMPILE,
+    PART_SCALING,
+    PART_BUILD,
+    PART_CLOCK,
+    PART_SCREEN,
+    PART_LINK,
+    PART_COUNT
+};
+static const char *const part_names[PART_COUNT] = { "run",   BENCH_BOARD, "compile", "scaling",
+                                                    "build", "clock",     "screen",  "link" };
 
 struct bench_flags {
     struct shared_flags shared;
@@ -22,7 +32,8 @@ static const struct argp_option options[] = {
     { "counters", KEY_COUNTERS, NULL, 0, "Show where each kernel's cycles went" },
     { "only", KEY_ONLY, "PART,...", 0,
       "run (the kernels), " BENCH_BOARD " (also on that board's memory), compile, scaling (long "
-      "generated shaders), build (a Verilator model), clock" },
+      "generated shaders), build (a Verilator model), clock, screen (vkcube on the virtual board), "
+      "link (its serial line)" },
     { "route", KEY_ROUTE, NULL, 0,
       "Build the bitstream that gives the clock, if the cache has none of the present RTL (slow)" },
     { "targets", KEY_TARGETS, "FILE", 0,
@@ -82,7 +93,8 @@ static void choose_parts(struct bench_flags *flags, bool targets_apply)
         parts[PART_RUN] = parts[PART_COMPILE] = true;
         parts[PART_SCALING] = whole;
         parts[PART_BOARD] = targets_apply;
-        parts[PART_BUILD] = parts[PART_CLOCK] = whole && targets_apply && !flags->targets;
+        parts[PART_BUILD] = parts[PART_CLOCK] = parts[PART_SCREEN] = parts[PART_LINK] =
+            whole && targets_apply && !flags->targets;
     }
     parts[PART_RUN] |= parts[PART_BOARD];
     parts[PART_CLOCK] |= flags->route;
@@ -125,6 +137,13 @@ static void measure(struct bench_report *report, const struct bench_flags *flags
     run_kernels(report, device, parts[PART_BOARD]);
     if (parts[PART_COMPILE])
         time_compilation(report->kernels, device);
+    uint32_t clock_mhz = 0; /* the board's own, at which its bitstream is routed */
+    if (parts[PART_SCREEN] && screen_obstacle())
+        warn_at(NOWHERE, "skipping the screen: %s", screen_obstacle());
+    else if (parts[PART_SCREEN])
+        report->screen = measure_screen(clock_mhz);
+    if (parts[PART_LINK])
+        report->link = measure_link(clock_mhz);
     progress_clear();
 }
 
@@ -140,6 +159,11 @@ static bool report_problems(const struct bench_report *report)
                     with_commas(kernel->outcome.ticks), with_commas(kernel->first_step));
         else
             continue;
+        ok = false;
+    }
+    if ((report->screen && report->screen->wrong_pixels) ||
+        (report->link && report->link->is_wrong)) {
+        fputs("the virtual board gave a wrong picture or wrong data\n", stderr);
         ok = false;
     }
     return ok;
@@ -166,7 +190,8 @@ enum status command_bench(int argc, char **argv)
         .has_targets = gpu->heddle.counts_cycles && (is_default || flags.targets),
         .show_counters = flags.counters,
         .show_goals = (targets_apply && !shared->files.count && !flags.targets) ||
-                      flags.parts[PART_BUILD] || flags.parts[PART_CLOCK],
+                      flags.parts[PART_BUILD] || flags.parts[PART_CLOCK] ||
+                      flags.parts[PART_SCREEN] || flags.parts[PART_LINK],
     };
     measure(&report, &flags);
 

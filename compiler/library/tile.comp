@@ -2,7 +2,6 @@
 // size of each texel. One workgroup runs; its x and y are the tile's corner and its z the phase.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#extension GL_KHR_shader_subgroup_shuffle : require
 #include "batch.glsl"
 
 // A team is one warp, or several small ones. There are enough to keep the bus busy; each more would

@@ -5,7 +5,7 @@
 
 #define STRIP_ROWS (PLAIN_CELL_SIDE / TEAMS)
 
-// The strips of a cell that one warp stores. Bit i stands for row i % STRIP_ROWS of those, in
+// The strips of a cell that one team stores, which here is one warp. Bit i stands for row i % STRIP_ROWS of those, in
 // column i / STRIP_ROWS.
 struct strips {
     uint top, first_bit; // the first of them in the cell, and in the tile
@@ -37,16 +37,28 @@ uint plain_in_tile(attachment a, strips s, uint background)
     return plain << s.first_bit;
 }
 
-// Both lanes of a pair store the same word.
-void store_in_picture(attachment a, uint x, uint y, uint bits)
+// A row's strips go out together, since they share a row of the SDRAM. `changed` starts at row y.
+void store_row(attachment a, uint y, uint changed, bool blank, uint background)
 {
-    uint own = to_565(bits), other = subgroupShuffleXor(own, 1);
+    uint in_tile = a.start + PIXEL(0u, y - CORNER.y), columns = a.bytes / 2;
+    uint words[2] = uint[](background, background), pair[2] = words;
+    bool has_picture = (PICTURES >> a.index & 1) != 0;
+    if (!blank) {
+        for (uint i = 0; i < columns; i++)
+            words[i] = read_tile(a, in_tile + PIXEL(LANE * texels_in_word(a) + i * WARP, 0u));
+        for (uint i = 0; has_picture && i < 2; i++)
+            pair[i] = tile[in_tile + PIXEL(2 * LANE, 0u) + i];
+    }
+    for (uint i = 0; i < columns; i++) {
+        uint inside = inside_area(a, LANE * texels_in_word(a) + i * WARP);
+        if ((changed >> i * STRIP_ROWS & 1) != 0 && inside != 0)
+            write_memory(a, row_start(a, y) + i * WARP + LANE, words[i], inside);
+    }
     attachment picture = attachment(a.index, 2, 0);
-    uint inside = inside_area(picture, x & ~1u);
-    if (inside != 0) {
-        uint row = parameters.attachments[a.index].picture / 4 + y * (PICTURE_ROW_BYTES / 4);
-        write_memory(picture, row + (CORNER.x + x) / 2,
-                     x % 2 == 0 ? own | other << 16 : other | own << 16, inside);
+    uint inside = inside_area(picture, 2 * LANE);
+    if (has_picture && (changed >> LANE / (WARP / 2) * STRIP_ROWS & 1) != 0 && inside != 0) {
+        uint row = parameters.attachments[a.index].picture + y * PICTURE_ROW_BYTES + CORNER.x * 2;
+        write_memory(picture, row / 4 + LANE, to_565(pair[0]) | to_565(pair[1]) << 16, inside);
     }
 }
 
@@ -70,15 +82,11 @@ void store_changes(attachment a, bool blank)
     uint changed = s.inside & ~(in_tile & in_memory);
     if (changed == 0)
         return;
-    for (uint rest = changed; rest != 0; rest &= rest - 1) {
-        uint strip = findLSB(rest), word = strip / STRIP_ROWS * WARP + LANE;
-        uint x = word * texels_in_word(a), y = s.top + strip % STRIP_ROWS * TEAMS;
-        uint bits = blank ? background : read_tile(a, a.start + PIXEL(x, y - CORNER.y));
-        uint inside = inside_area(a, x);
-        if (inside != 0)
-            write_memory(a, row_start(a, y) + word, bits, inside);
-        if ((PICTURES >> a.index & 1) != 0)
-            store_in_picture(a, x, y, bits);
+    const uint ROW = 1u | 1u << STRIP_ROWS;
+    uint rest = changed >> s.first_bit;
+    for (uint y = CORNER.y + TEAM; rest != 0; y += TEAMS, rest = (rest & ~ROW) >> 1) {
+        if ((rest & ROW) != 0)
+            store_row(a, y, rest, blank, background);
     }
     if (LANE < 2)
         memory[entry + LANE] =

@@ -75,6 +75,7 @@ struct heddle_virtual_board;
 struct heddle_virtual_options {
     bool real_rate;       /* keep the board's baud rate, instead of 4 cycles a bit */
     bool netlist;         /* simulate the chip's cells, as Yosys connects them, not the RTL */
+    uint32_t latency_us;  /* of the USB bridge, there and back; it shrinks as the bits do */
     uint32_t noise;       /* unless 0, one byte in this many is lost, changed or added, each way */
     uint32_t delay_ps;    /* from the FPGA to the SDRAM and back; 0 picks one by the seed */
     uint32_t sdram_bytes; /* of the chip; 0 is the smallest that the board comes with */
@@ -90,7 +91,11 @@ struct heddle_virtual_options {
 
 struct heddle_virtual_statistics {
     uint64_t cycles, bytes_to_board, bytes_from_board, damaged_bytes, frames;
+    uint64_t payload_to_board, payload_from_board; /* in bytes */
+    uint64_t submits, pictures;                    /* that the host has asked to run, and to show */
+    uint32_t busy_cycles; /* of the core, as of the last reply; wraps round at 2^31 */
     uint32_t delay_ps;
+    double cycles_per_byte; /* on the line */
 };
 
 /* The board is ready for a host when this returns. */

@@ -79,7 +79,8 @@ struct heddle_run_statistics {
     /* These two advance while a submit runs. */
     uint64_t ticks;         /* core cycles, commands included */
     uint64_t simulation_ns; /* CPU time that the host spent running the device */
-    /* The hardware's counters, as of the last finished submit. They run only during dispatches. */
+    /* The hardware's counters, as of the last finished submit. They run only during dispatches,
+     * and on a board only in submits that start after the first reading. */
     uint32_t counter_count;
     struct heddle_counter counters[HEDDLE_MAX_COUNTERS];
 };
