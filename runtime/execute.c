@@ -26,7 +26,8 @@ struct run {
     struct queue_area *area;
     size_t count, capacity; /* of the batch */
     uint64_t start_ticks;
-    bool stopped; /* nothing more may happen */
+    bool counts, has_counted; /* it reads the counters, and has since its last other command */
+    bool stopped;             /* nothing more may happen */
 };
 
 static uint64_t thread_time_ns(void)
@@ -84,6 +85,14 @@ static void add(struct run *run, struct device_record command)
     if (run->count == run->capacity)
         run_batch(run);
     run->area->commands[run->count++] = command;
+    run->has_counted = false;
+}
+
+static void add_last_counters(struct run *run)
+{
+    if (run->counts && !run->has_counted)
+        add(run, command_counters(offsetof(struct queue_area, counters_after)));
+    run->has_counted = true;
 }
 
 /* Under the mutex. */
@@ -120,7 +129,8 @@ static void take_steps(struct run *run, const struct host_step *steps, size_t fi
     pthread_mutex_unlock(&run->queue->mutex);
 }
 
-static void add_command_buffer(struct run *run, const struct command_buffer *commands)
+static void add_command_buffer(struct run *run, const struct command_buffer *commands,
+                               bool ends_job)
 {
     const struct device_record *records = commands->records.items;
     const struct host_step *steps = commands->steps.items;
@@ -132,6 +142,9 @@ static void add_command_buffer(struct run *run, const struct command_buffer *com
             continue;
         while (position < steps[i].position)
             add(run, records[position++]);
+        /* If the job ends here, this saves it a batch. */
+        if (is_last && ends_job && position == commands->records.count)
+            add_last_counters(run);
         take_steps(run, steps, taken, i + 1);
         taken = i + 1;
     }
@@ -155,25 +168,24 @@ bool execute_job(struct queue *queue, const struct job *job)
 
     /* Reading the counters back would cost a board a round trip and some milliseconds. */
     pthread_mutex_lock(&queue->mutex);
-    bool counts =
+    run.counts =
         queue->counters_wanted || queue->gpu->profile.options.record || !device->ops->share;
     pthread_mutex_unlock(&queue->mutex);
 
     add(&run, command_invalidate());
-    if (counts)
+    if (run.counts)
         add(&run, command_counters(offsetof(struct queue_area, counters_before)));
     for (uint32_t i = 0; i < job->count; i++) {
-        add_command_buffer(&run, job->commands[i]);
+        add_command_buffer(&run, job->commands[i], i + 1 == job->count);
         if (!profile_has_readings(job->commands[i]))
             continue;
         run_batch(&run);
         if (!run.stopped)
             profile_take_readings(queue->gpu, job->commands[i]);
     }
-    if (counts)
-        add(&run, command_counters(offsetof(struct queue_area, counters_after)));
+    add_last_counters(&run);
     run_batch(&run);
-    if (run.stopped || !counts)
+    if (run.stopped || !run.counts)
         return !run.stopped;
 
     profile_end_job(queue->gpu, job, run.area->counters_before, run.area->counters_after);
