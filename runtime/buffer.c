@@ -23,9 +23,13 @@ void heddle_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCa
 void heddle_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
                                         VkMemoryRequirements *requirements)
 {
+    const struct gpu *gpu = gpu_from(device);
     /* A copy rewrites the whole of a buffer's last word. */
-    *requirements = memory_requirements(gpu_from(device),
-                                        roundup(buffer_from(buffer)->bytes, sizeof(uint32_t)));
+    VkDeviceSize bytes = roundup(buffer_from(buffer)->bytes, sizeof(uint32_t));
+    /* So that buffers which share an allocation are staggered too. maintenance4 forbids this. */
+    if (bytes < gpu->device->config.memory_bytes / 2)
+        bytes += stagger_bytes(&gpu->device->config, bytes);
+    *requirements = memory_requirements(gpu, bytes);
 }
 
 void heddle_GetBufferMemoryRequirements2(VkDevice device,

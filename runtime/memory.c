@@ -17,7 +17,7 @@ void decline_dedicated_memory(VkMemoryRequirements2 *requirements)
 /* Arrays whose sizes are powers of two would all start in one cache set, and evict each other as a
  * shader walks them in step. Padding moves the next allocation three eighths of a way further on.
  * Small ones get none, so that it wastes under a tenth of memory. */
-static VkDeviceSize stagger_bytes(const struct heddle_config *config, VkDeviceSize bytes)
+VkDeviceSize stagger_bytes(const struct heddle_config *config, VkDeviceSize bytes)
 {
     uint32_t way_bytes = config->cache_bytes / config->cache_ways;
     return bytes >= 4 * way_bytes && bytes % way_bytes == 0 ? way_bytes / 8 * 3 : 0;
