@@ -50,8 +50,7 @@ static struct device_options on_emulator(struct device_options device)
 }
 
 /* Scalar instructions are left out; memory ones count with the vector ones' share of lanes. */
-static double emulator_lane_rate(const struct job *job, struct device_options device,
-                                 uint32_t subgroup_size)
+static double emulator_lane_rate(const struct job *job, struct device_options device)
 {
     double best = 0, seconds;
     device = on_emulator(device);
@@ -59,7 +58,7 @@ static double emulator_lane_rate(const struct job *job, struct device_options de
         struct outcome outcome = run_cold(job, &device, &seconds);
         uint64_t issued =
             outcome_counter(&outcome, "issued_vector") + outcome_counter(&outcome, "issued_memory");
-        double lanes = (double)issued * subgroup_size * outcome_lanes_active(&outcome);
+        double lanes = (double)issued * outcome.subgroup_size * outcome_lanes_active(&outcome);
         best = fmax(best, lanes * 1e9 / (double)outcome.statistics.simulation_ns);
     }
     return best;
@@ -108,11 +107,11 @@ void run_kernels(const struct bench_report *report, const struct device_options 
                                  (requirement_list){ 0 });
         char *const *expected = job ? execute(job, reference).contents : NULL;
         run_kernel(kernel, device, expected);
+        kernel->outcome.subgroup_size = report->gpu->heddle.config.subgroup_size;
         if (on_board_too)
             run_on_board_memory(kernel, *device, expected);
         if (job && kernel->times_compiler)
-            kernel->emulator_lane_rate = emulator_lane_rate(
-                kernel->job, *device, heddle_subgroup_size(&report->gpu->heddle.config));
+            kernel->emulator_lane_rate = emulator_lane_rate(kernel->job, *device);
     }
     if (reference)
         gpu_close(reference);
