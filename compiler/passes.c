@@ -76,6 +76,8 @@ static void unroll(const struct pipeline *p)
 static void finish(const struct pipeline *p)
 {
     bool optimize = p->options->optimize;
+    if (MAY_RUN(narrow_ranges))
+        clean_up(p);
     bool lowered = RUN(find_constant_tables);
     if (optimize) {
         lowered |= MAY_RUN(hoist_invariants);
@@ -98,6 +100,8 @@ static void finish(const struct pipeline *p)
             clean_up(p);
         if (RUN(merge_loads))
             RUN(propagate_copies);
+        if (WANTS(sink_specials))
+            RUN(sink_specials);
     }
     RUN(mark_divergence);
 }
@@ -149,6 +153,8 @@ void compiler_run_passes(struct ir_shader *shader, const struct pass_options *op
     RUN(lower_memory);
     clean_up(p);
     if (RUN(lower_images))
+        clean_up(p);
+    if (MAY_RUN(defer_exits))
         clean_up(p);
     unroll(p);
     if (options->awaits_state)

@@ -50,6 +50,8 @@ static struct ir_target describe_target(struct job *job)
     if (target.subgroup_size != core_subgroup_size(job) || target.max_load_words > 1) {
         target.lower = NULL;
         target.lower_image = NULL;
+        target.group_id_limit = 0;
+        target.packs_subgroups = false;
     }
     return target;
 }

@@ -11,6 +11,8 @@ struct address {
 /* An offset that stays past the end of scratch memory when any variable's own is added. */
 #define NOWHERE_IN_SCRATCH 0x80000000u
 
+enum { MAX_PLANES = 64 };
+
 int64_t ir_accessed_scalar(const struct ir_instr *access)
 {
     int64_t scalar = access->imm;
@@ -66,6 +68,50 @@ static bool has_explicit_layout(const struct ir_var *var)
     return var->mode == IR_MODE_PUSH || ir_mode_is_resource(var->mode);
 }
 
+static bool has_array(const struct ir_type *type)
+{
+    for (uint32_t i = 0; type->kind == IR_TYPE_STRUCT && i < type->length; i++)
+        if (has_array(type->members[i].type))
+            return true;
+    return type->kind == IR_TYPE_ARRAY;
+}
+
+/* A shared array of vectors, matrices or plain structs has a plane for each of their scalars, so
+ * that lanes which take neighbouring elements reach different banks. Gives the number of elements,
+ * or 0 for any other variable. */
+static uint32_t plane_words(const struct ir_var *var)
+{
+    const struct ir_type *element = ir_type_without_arrays(var->type);
+    return var->mode == IR_MODE_SHARED && element->scalars > 1 && element->scalars <= MAX_PLANES &&
+                   !has_array(element)
+               ? var->type->scalars / element->scalars
+               : 0;
+}
+
+/* Without an explicit layout: from one scalar of a vector, matrix or struct to the next. */
+static uint32_t scalar_stride(const struct ir_var *var)
+{
+    return plane_words(var) ? 4 * plane_words(var) : 4;
+}
+
+static uint32_t element_stride(const struct ir_var *var, const struct ir_type *parent)
+{
+    if (has_explicit_layout(var))
+        return parent->stride;
+    if (parent->kind == IR_TYPE_ARRAY && plane_words(var))
+        return 4 * (parent->element->scalars / ir_type_without_arrays(parent)->scalars);
+    return scalar_stride(var) * parent->element->scalars;
+}
+
+/* Of one scalar of what a path points to. */
+static uint32_t scalar_offset(const struct ir_var *var, const struct ir_type *type, uint32_t scalar)
+{
+    if (has_explicit_layout(var))
+        return ir_type_locate(type, scalar).offset;
+    uint32_t width = plane_words(var) ? ir_type_without_arrays(type)->scalars : 1;
+    return scalar / width * 4 + scalar % width * scalar_stride(var);
+}
+
 static struct address address_of(const struct ir_instr *path)
 {
     if (path->op == IR_OP_DEREF_VAR)
@@ -87,10 +133,11 @@ static struct address follow(struct ir_builder *b, const struct ir_instr *path)
 
     struct address address = address_of(path->src[0]);
     const struct ir_type *parent = ir_deref_type(path->src[0]);
-    bool explicit = has_explicit_layout(address.var);
     if (path->op == IR_OP_DEREF_MEMBER) {
         const struct ir_member *member = &parent->members[path->imm];
-        address.constant += explicit ? member->offset : 4 * member->first_scalar;
+        address.constant += has_explicit_layout(address.var)
+                                ? member->offset
+                                : scalar_stride(address.var) * member->first_scalar;
         return address;
     }
 
@@ -104,8 +151,7 @@ static struct address follow(struct ir_builder *b, const struct ir_instr *path)
             return address;
     }
 
-    uint32_t stride = explicit ? parent->stride : 4 * path->type->scalars;
-    struct ir_instr *step = ir_op_imm(b, IR_OP_IMUL, index, stride);
+    struct ir_instr *step = ir_op_imm(b, IR_OP_IMUL, index, element_stride(address.var, parent));
     if (ir_is_const(step))
         address.constant += step->value;
     else
@@ -135,9 +181,7 @@ static struct ir_instr *lower_access(const struct ir_pass *pass, struct ir_build
                                      const struct ir_instr *instr)
 {
     struct address address = address_of(instr->src[0]);
-    address.constant += has_explicit_layout(address.var)
-                            ? ir_type_locate(ir_deref_type(instr->src[0]), instr->imm).offset
-                            : 4 * instr->imm;
+    address.constant += scalar_offset(address.var, ir_deref_type(instr->src[0]), instr->imm);
     if (address.in_range)
         address.offset =
             ir_op(b, IR_OP_SELECT, address.in_range, address.offset ? address.offset : ir_u32(b, 0),

@@ -35,6 +35,10 @@ struct rule {
 #define OPPOSITES(op, opposite) \
     RULE(EXACT, O(INOT, O(op, X, Y)), O(opposite, X, Y)) \
     RULE(EXACT, O(INOT, O(opposite, X, Y)), O(op, X, Y))
+/* What `a || b` comes to, once the negation of a comparison has been folded. */
+#define SHORT_CIRCUIT(op, opposite) \
+    RULE(EXACT, O(SELECT, O(op, X, Y), Z, O(opposite, X, Y)), O(IOR, O(opposite, X, Y), Z)) \
+    RULE(EXACT, O(SELECT, O(opposite, X, Y), Z, O(op, X, Y)), O(IOR, O(op, X, Y), Z))
 /* Comparing a choice of constants, as when a bool went through an integer. */
 #define COMPARE_CHOICE(op) \
     RULE(EXACT, O(op, O(SELECT, X, K, L), SMALL), O(SELECT, X, O(op, K, SMALL), O(op, L, SMALL)))
@@ -148,6 +152,8 @@ static const struct rule *const bool_rules_by_op[IR_OP_COUNT] = {
         RULE(EXACT, O(SELECT, X, ONES, Y), O(IOR, X, Y))
         RULE(EXACT, O(SELECT, X, X, Y), O(IOR, X, Y))
         RULE(EXACT, O(SELECT, X, N(0), Y), O(IAND, O(INOT, X), Y))
-        RULE(EXACT, O(SELECT, X, Y, ONES), O(IOR, O(INOT, X), Y))),
+        RULE(EXACT, O(SELECT, X, Y, ONES), O(IOR, O(INOT, X), Y))
+        RULE(EXACT, O(SELECT, X, Y, O(INOT, X)), O(IOR, O(INOT, X), Y))
+        SHORT_CIRCUIT(IEQ, INE) SHORT_CIRCUIT(ILT, IGE) SHORT_CIRCUIT(ULT, UGE)),
 };
 // clang-format on

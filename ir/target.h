@@ -30,4 +30,7 @@ struct ir_target {
 
     uint32_t max_load_words; /* of a LOAD_WIDE; below 2, there is none */
     bool bounds_each_word;   /* it does so as if they were loaded one by one */
+
+    uint32_t group_id_limit; /* above every workgroup id and count; 0 if there is none */
+    bool packs_subgroups;    /* only a workgroup's last subgroup may have fewer lanes */
 };

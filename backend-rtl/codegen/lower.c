@@ -154,4 +154,6 @@ const struct ir_target codegen_target = {
     .fold = fold,
     .lower = lower,
     .lower_image = lower_image,
+    .group_id_limit = UINT16_MAX + 1,
+    .packs_subgroups = true,
 };

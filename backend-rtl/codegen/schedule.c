@@ -31,7 +31,7 @@ struct node {
     uint8_t latency;
     /* Vector registers that it needs for a moment, beyond those that are live after it. */
     uint8_t surge;
-    bool writes_early;
+    bool writes_early, is_special;
     int8_t growth[MIR_FILES]; /* of the live values, where it stands among the unscheduled */
 };
 
@@ -59,6 +59,7 @@ struct scheduler {
     uint32_t window[WINDOW], window_count;
     int live[MIR_FILES];
     uint32_t now, memory_unit_free;
+    bool after_special; /* the last instruction of the memory unit was one */
 };
 
 static unsigned latency_of(const struct mir_instr *instr)
@@ -135,7 +136,9 @@ static void add_node(struct scheduler *s, uint32_t node)
 {
     const struct mir_instr *instr = &s->instrs[node];
     struct node *added = &s->nodes[node];
-    *added = (struct node){ .latency = latency_of(instr), .writes_early = mir_writes_early(instr) };
+    *added = (struct node){ .latency = latency_of(instr),
+                            .writes_early = mir_writes_early(instr),
+                            .is_special = isa_info[instr->opcode].form == ISA_FORM_SPECIAL };
 
     for (unsigned i = 0; i < mir_read_count(instr); i++) {
         if (mir_is_value(instr->operands[i]))
@@ -257,11 +260,13 @@ static uint32_t choose(const struct scheduler *s)
         const struct node *node = &s->nodes[s->window[i]];
         if (!node->unscheduled_predecessors) {
             uint32_t start = node->earliest > s->now ? node->earliest : s->now;
-            if ((start < best_start || (start == best_start && node->height > best_height)) &&
+            /* The memory unit drains after a special function, unless another follows. */
+            uint32_t height = node->is_special && s->after_special ? UINT32_MAX : node->height;
+            if ((start < best_start || (start == best_start && height > best_height)) &&
                 (i == 0 || may_overtake(s, s->window[i], peak))) {
                 best = i;
                 best_start = start;
-                best_height = node->height;
+                best_height = height;
             }
         }
         if (node->writes_early && live[MIR_VECTOR] == peak[MIR_VECTOR])
@@ -329,6 +334,7 @@ static void issue(struct scheduler *s, uint32_t index)
     uint32_t start = node->earliest > s->now ? node->earliest : s->now;
     s->now = start + ISSUE_INTERVAL;
     if (info->unit == ISA_UNIT_MEMORY) {
+        s->after_special = node->is_special;
         start = s->memory_unit_free > start ? s->memory_unit_free : start;
         s->memory_unit_free = start + (info->form == ISA_FORM_SPECIAL ? SPECIAL_STEPS
                                        : mir_run(&s->instrs[index])   ? TEXTURE_STEPS
@@ -371,6 +377,7 @@ static void schedule_block(struct scheduler *s, struct mir_block *block)
     vec_for_each (phi, &block->phis)
         s->live[mir_value(s->program, *phi)->file]++;
     s->now = s->memory_unit_free = 0;
+    s->after_special = false;
     for (uint32_t done = 0, next = 1; done < count; done++) {
         while (s->window_count < WINDOW && next <= count)
             s->window[s->window_count++] = next++;

@@ -5,6 +5,7 @@
 #include "ir/pass.h"
 
 enum { MAX_COST = 10, MAX_COST_WITH_HINT = 64, SLOW_COST = 4, DIVISION_COST = 20, NEVER = 1000 };
+enum { MAX_NEEDLESS = 2 };
 
 static unsigned cost_of(const struct ir_instr *instr)
 {
@@ -21,6 +22,22 @@ static unsigned cost_of(const struct ir_instr *instr)
     default:
         return !ir_is(instr, IR_IS_ALU) ? NEVER : ir_is(instr, IR_IS_APPROXIMATE) ? SLOW_COST : 1;
     }
+}
+
+/* Behind a branch, an arm writes its result in place, so a select would be one more instruction for
+ * the lanes. The branch's own are scalar, and issue in the lanes' shadow. */
+static unsigned count_needless_selects(struct ir_instr *if_instr)
+{
+    struct ir_instr *end_if = if_instr->pair->pair;
+    unsigned count = 0;
+    for (struct ir_instr *instr = if_instr; instr != end_if; instr = instr->next)
+        instr->link = ir_is(instr, IR_IS_ALU) ? if_instr : NULL;
+    ir_for_each_phi (phi, end_if) {
+        const struct ir_instr *x = ir_resolve(phi->src[0]), *y = ir_resolve(phi->src[1]);
+        count += phi->bits == 32 && !ir_is(x, IR_IS_LEAF) && !ir_is(y, IR_IS_LEAF) &&
+                 (x->link == if_instr || y->link == if_instr);
+    }
+    return count;
 }
 
 static bool is_cheap(const struct ir_instr *if_instr, const struct ir_instr *end)
@@ -45,7 +62,8 @@ bool ir_convert_ifs(const struct ir_pass *pass)
             continue;
         struct ir_instr *if_instr = instr->pair;
         struct ir_builder b = { pass->shader, ir_after_phis(instr), if_instr->loc };
-        if (!is_cheap(if_instr, b.cursor))
+        if (!is_cheap(if_instr, b.cursor) || (!(if_instr->flags & IR_HINT_FLATTEN) &&
+                                              count_needless_selects(if_instr) > MAX_NEEDLESS))
             continue;
         b.cursor = instr;
         ir_for_each_phi (phi, instr)

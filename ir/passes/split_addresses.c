@@ -12,6 +12,8 @@ struct parts {
 /* The `aux` of an instruction that an address needs is WANTED, then its parts, or NULL if it
  * stays whole. */
 #define WANTED 1
+/* Before that: a comparison reads it. */
+#define NEEDED_WHOLE 2
 
 static bool is_linear(const struct ir_instr *instr)
 {
@@ -57,6 +59,43 @@ static struct parts sum(struct ir_builder *b, enum ir_op op, struct parts x, str
     return parts;
 }
 
+static bool is_uniform_multiple(const struct ir_instr *value)
+{
+    return is_linear(value) && (value->op == IR_OP_IMUL || value->op == IR_OP_ISHL);
+}
+
+/* Whether a constant factor costs the lanes nothing more if it is applied to the value's terms, and
+ * less if accesses share one: a row in `row * pitch + column`, or a lane in `(lane + k) & mask`. */
+static bool takes_factor_inside(const struct ir_instr *value, enum ir_op op)
+{
+    if (value->op == IR_OP_IADD)
+        return is_uniform_multiple(value->src[0]) || is_uniform_multiple(value->src[1]);
+    const struct ir_instr *sum = value->op == IR_OP_IAND ? value->src[0] : value;
+    return op == IR_OP_ISHL && sum->op == IR_OP_IADD && ir_is_const(value->src[1]) &&
+           ir_is_divergent(sum->src[0]) != ir_is_divergent(sum->src[1]);
+}
+
+static struct ir_instr *scale_term(struct ir_builder *b, enum ir_op op, struct ir_instr *term,
+                                   struct ir_instr *factor)
+{
+    if (term->op != IR_OP_IMUL || !is_linear(term))
+        return ir_op(b, op, term, factor);
+    bool swapped = ir_is_divergent(term->src[1]);
+    return ir_op(b, IR_OP_IMUL, term->src[swapped], ir_op(b, op, term->src[!swapped], factor));
+}
+
+static struct ir_instr *scale_divergent(struct ir_builder *b, enum ir_op op, struct ir_instr *value,
+                                        struct ir_instr *factor)
+{
+    if (!ir_is_const(factor) || !takes_factor_inside(value, op))
+        return ir_op(b, op, value, factor);
+    const struct ir_instr *sum = value->op == IR_OP_IAND ? value->src[0] : value;
+    struct ir_instr *first = scale_term(b, op, sum->src[0], factor);
+    struct ir_instr *scaled = ir_op(b, IR_OP_IADD, first, scale_term(b, op, sum->src[1], factor));
+    return sum == value ? scaled
+                        : ir_op(b, IR_OP_IAND, scaled, ir_op(b, op, value->src[1], factor));
+}
+
 static struct parts scale(struct ir_builder *b, enum ir_op op, struct parts x,
                           struct ir_instr *factor)
 {
@@ -67,7 +106,7 @@ static struct parts scale(struct ir_builder *b, enum ir_op op, struct parts x,
         x.constant = 0;
     }
     if (x.divergent)
-        x.divergent = ir_op(b, op, x.divergent, factor);
+        x.divergent = scale_divergent(b, op, x.divergent, factor);
     if (x.uniform)
         x.uniform = ir_op(b, op, x.uniform, factor);
     return x;
@@ -85,7 +124,9 @@ static bool split(struct ir_builder *b, const struct ir_instr *instr, struct par
     }
     bool swapped = ir_is_divergent(instr->src[1]);
     struct parts x = parts_of(instr->src[swapped]);
-    if (is_one_part(x) || (!x.divergent && !ir_is_const(instr->src[!swapped])))
+    bool is_constant = ir_is_const(instr->src[!swapped]);
+    bool goes_inside = x.divergent && is_constant && takes_factor_inside(x.divergent, instr->op);
+    if ((is_one_part(x) && !goes_inside) || (!x.divergent && !is_constant))
         return false;
     *parts = scale(b, instr->op, x, instr->src[!swapped]);
     return true;
@@ -98,14 +139,14 @@ static void want(struct ir_instr *value)
 }
 
 /* Elsewhere too, (divergent + uniform) + uniform is better as one addition for the lanes and one
- * for the scalar unit. */
+ * for the scalar unit, unless the first sum is needed anyway. */
 static bool regroup(struct ir_shader *shader, struct ir_instr *add)
 {
     if (add->op != IR_OP_IADD || ir_is_divergent(add->src[0]) == ir_is_divergent(add->src[1]))
         return false;
     unsigned side = ir_is_divergent(add->src[1]);
     const struct ir_instr *inner = add->src[side];
-    if (inner->op != IR_OP_IADD ||
+    if (inner->op != IR_OP_IADD || inner->mark == NEEDED_WHOLE ||
         (ir_is_divergent(inner->src[0]) && ir_is_divergent(inner->src[1])))
         return false;
 
@@ -124,8 +165,12 @@ bool ir_split_addresses(const struct ir_pass *pass)
     ir_analyze_divergence(pass);
     ir_for_each_instr (instr, func) {
         instr->mark = 0;
-        progress |= regroup(pass->shader, instr);
+        for (unsigned i = 0; ir_is(instr, IR_IS_COMPARES) && i < instr->src_count; i++)
+            if (instr->src[i]->op == IR_OP_IADD)
+                instr->src[i]->mark = NEEDED_WHOLE;
     }
+    ir_for_each_instr (instr, func)
+        progress |= regroup(pass->shader, instr);
     ir_for_each_instr_reverse (instr, func) {
         if (ir_is_memory_access(instr)) {
             want(instr->src[IR_SRC_OFFSET]);
@@ -142,7 +187,10 @@ bool ir_split_addresses(const struct ir_pass *pass)
         if (instr->mark == WANTED) {
             instr->aux =
                 split(&b, instr, &parts) ? arena_copy(pass->scratch, &parts, sizeof parts) : NULL;
-        } else if (ir_is_memory_access(instr)) {
+            continue;
+        }
+        instr->aux = NULL;
+        if (ir_is_memory_access(instr)) {
             const struct ir_instr *offset = instr->src[IR_SRC_OFFSET];
             parts = sum(&b, IR_OP_IADD, parts_of(instr->src[IR_SRC_OFFSET]),
                         parts_of(instr->src[IR_SRC_UNIFORM_OFFSET]));

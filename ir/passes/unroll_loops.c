@@ -1,8 +1,10 @@
 /* unroll_loops.c: replaces a short counted loop with copies of its body, innermost first. The count
  * comes from running the counter: it may follow any arithmetic on constants. A loop that indexes a
- * local array gets the most room, since the array can then live in registers. */
+ * local array gets the most room, since the array can then live in registers. A loop
+ * around others is unrolled if that makes their counts known, and the whole nest fits. */
 #include "ir/fold.h"
 #include "ir/loop.h"
+#include "ir/range.h"
 
 enum {
     MAX_TRIPS = 32,
@@ -13,22 +15,50 @@ enum {
     ALWAYS_WORTH_COST = 64,
     SHADER_BUDGET = 960, /* just under the instruction cache */
     MAX_EXPRESSION_DEPTH = 4,
+    MAX_INNER_LOOPS = 2,
 };
 
 struct counter {
+    const struct ir_pass *pass;
     const struct ir_loop *info;
+    struct counter *outer;      /* of the loop around it, at one of its trips; or NULL */
     const struct ir_instr *phi; /* the first header phi met; no other may take part */
     uint32_t value;
+    uint32_t spread; /* how much more it may be, if only the range of its start is known */
 };
+
+static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned depth,
+                     uint32_t *result);
+
+static void start_counting(struct counter *counter, const struct ir_instr *phi)
+{
+    struct ir_instr *start = ir_resolve(phi->src[0]);
+    counter->value = start->value;
+    if (ir_is_const(start) ||
+        (counter->outer && evaluate(counter->outer, start, 0, &counter->value))) {
+        counter->phi = phi;
+        return;
+    }
+    struct ir_range range = ir_range_of(counter->pass, start, MAX_EXPRESSION_DEPTH);
+    if (range.low >= 0 && range.high <= UINT16_MAX) {
+        counter->phi = phi;
+        counter->value = (uint32_t)range.low;
+        counter->spread = (uint32_t)(range.high - range.low);
+    }
+}
 
 static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned depth,
                      uint32_t *result)
 {
     instr = ir_resolve(instr);
-    if (!counter->phi && instr->op == IR_OP_PHI && ir_is_header_phi(counter->info, instr) &&
-        ir_is_const(ir_resolve(instr->src[0]))) {
-        counter->phi = instr;
-        counter->value = ir_resolve(instr->src[0])->value;
+    if (counter->outer && instr == counter->outer->phi)
+        return evaluate(counter->outer, instr, depth, result);
+    if (!counter->phi && instr->op == IR_OP_PHI && ir_is_header_phi(counter->info, instr))
+        start_counting(counter, instr);
+    if (instr->op == IR_OP_LOAD_BUILTIN) {
+        struct ir_range range = ir_range_of(counter->pass, instr, 0);
+        *result = (uint32_t)range.low;
+        return range.low == range.high;
     }
     if (instr->bits != 32 && instr->bits != 1)
         return false;
@@ -48,24 +78,73 @@ static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned d
     return true;
 }
 
-static bool count_trips(const struct ir_loop *info, const struct ir_instr *jump, uint32_t limit,
+/* `for (i = id; i < N; i += size)` takes as many trips from any start, if it does from the lowest
+ * and the highest. So far only the lowest has been run. */
+static bool all_starts_agree(struct counter counter, struct ir_instr *test)
+{
+    const struct ir_instr *phi = counter.phi, *next = ir_resolve(phi->src[1]);
+    test = ir_resolve(test);
+    if ((test->op != IR_OP_IGE && test->op != IR_OP_UGE) || test->src[0] != phi ||
+        !ir_is_const(test->src[1]) || next->op != IR_OP_IADD || next->src[0] != phi ||
+        !ir_is_const(next->src[1]) || next->src[1]->value > UINT16_MAX)
+        return false;
+    int64_t last = (int64_t)counter.value - (int64_t)next->src[1]->value;
+    return last + counter.spread < (int32_t)test->src[1]->value;
+}
+
+static bool count_trips(struct counter counter, const struct ir_instr *jump, uint32_t limit,
                         uint32_t *trips)
 {
-    struct counter counter = { .info = info };
     for (*trips = 0; *trips <= limit; ++*trips) {
         uint32_t taken;
         if (!evaluate(&counter, jump->src[0], 0, &taken))
             return false;
+        if (taken && counter.spread)
+            return all_starts_agree(counter, jump->src[0]);
         if (taken)
-            return *trips > 0 || counter.phi || info->breaks.count == 1;
+            return *trips > 0 || counter.phi || counter.info->breaks.count == 1;
         if (!counter.phi || !evaluate(&counter, counter.phi->src[1], 0, &counter.value))
             return false;
     }
     return false;
 }
 
+/* Of the loop and those in it, all unrolled. UINT32_MAX if a count is not known or passes `limit`.
+ */
+static uint32_t nest_cost(struct counter counter, const struct ir_instr *jump, uint32_t limit)
+{
+    const struct ir_loop *info = counter.info;
+    struct ir_loop inner[MAX_INNER_LOOPS];
+    uint32_t count = 0, own_cost = info->cost, total = 0, taken, trips;
+    for (struct ir_instr *instr = info->body; instr != info->loop->pair; instr = instr->next) {
+        if (instr->op != IR_OP_LOOP)
+            continue;
+        if (count == MAX_INNER_LOOPS || instr->flags & IR_HINT_KEEP ||
+            !ir_measure_loop(counter.pass, instr, &inner[count]) || inner[count].has_loop ||
+            !inner[count].top_breaks.count)
+            return UINT32_MAX;
+        own_cost -= inner[count].cost < own_cost ? inner[count].cost : own_cost - 1;
+        count++;
+    }
+    while (total <= limit && evaluate(&counter, jump->src[0], 0, &taken) && counter.phi &&
+           !counter.spread) {
+        if (taken)
+            return total;
+        total += own_cost;
+        for (uint32_t i = 0; i < count; i++) {
+            if (!count_trips((struct counter){ counter.pass, &inner[i], &counter },
+                             inner[i].top_breaks.items[0], MAX_TRIPS, &trips))
+                return UINT32_MAX;
+            total += trips * inner[i].cost;
+        }
+        if (!evaluate(&counter, counter.phi->src[1], 0, &counter.value))
+            break;
+    }
+    return UINT32_MAX;
+}
+
 static uint32_t trip_limit(const struct ir_pass *pass, const struct ir_loop *info,
-                           uint32_t shader_size)
+                           const struct ir_instr *jump, uint32_t shader_size)
 {
     bool hinted = info->loop->flags & IR_HINT_FLATTEN, wanted = hinted || info->indexes_local_array;
     uint32_t trips = wanted ? MAX_WANTED_TRIPS : info->has_if ? MAX_TRIPS : MAX_STRAIGHT_TRIPS;
@@ -80,7 +159,11 @@ static uint32_t trip_limit(const struct ir_pass *pass, const struct ir_loop *inf
         cost = pass->unroll.cost;
     if (cost / info->cost < trips)
         trips = cost / info->cost;
-    return trips > 1 && (wanted || !info->has_loop) ? trips : 1;
+    if (trips < 2 || wanted || !info->has_loop)
+        return trips < 2 ? 1 : trips;
+    if (!pass->unroll.cost)
+        cost = shader_size < SHADER_BUDGET ? SHADER_BUDGET - shader_size : 0;
+    return nest_cost((struct counter){ pass, info }, jump, cost) <= cost ? trips : 1;
 }
 
 bool ir_unroll_loops(const struct ir_pass *pass)
@@ -104,7 +187,8 @@ bool ir_unroll_loops(const struct ir_pass *pass)
         if (!ir_measure_loop(pass, *loop, &info))
             continue;
         vec_for_each (jump, &info.top_breaks) {
-            if (count_trips(&info, *jump, trip_limit(pass, &info, shader_size), &trips)) {
+            if (count_trips((struct counter){ pass, &info }, *jump,
+                            trip_limit(pass, &info, *jump, shader_size), &trips)) {
                 ir_unroll_fully(pass, &info, *jump, trips);
                 shader_size += trips ? (trips - 1) * info.cost : 0;
                 progress = true;

@@ -1,7 +1,7 @@
 ir_harness = static_library('ir_harness', 'harness.c', 'interpreter.c', 'random_shader.c',
   dependencies: [ir_dep, cmocka], build_by_default: false)
 
-foreach name : ['base', 'arithmetic', 'passes', 'pipeline']
+foreach name : ['base', 'arithmetic', 'passes', 'pipeline', 'ranges']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), build_by_default: false,
       link_with: ir_harness, dependencies: [ir_dep, compiler_dep, cmocka]),
     workdir: meson.current_source_dir() / 'cases', suite: 'ir', protocol: 'tap', timeout: 120,

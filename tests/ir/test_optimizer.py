@@ -163,3 +163,43 @@ def test_kernel_gives_the_same_bits_without_the_optimizer(kernel):
     heddle(f"run --no-optimize --save {output}=off.bin", kernel, *flags)
     assert Path("on.bin").read_bytes() == Path("off.bin").read_bytes()
     assert any(Path("on.bin").read_bytes())
+
+
+@pytest.mark.parametrize("end, loops", [(96, 0), (100, 1)])
+def test_a_loop_from_the_local_id_is_unrolled_if_all_lanes_take_as_many_trips(end, loops):
+    body = f"for (uint k = gl_LocalInvocationID.x; k < {end}; k += 32) result[k] = k;"
+    write("a.comp", glsl(OUT, body, size=32))
+    assert heddle("compile a.comp --emit ir").stdout.count("loop") == loops
+    assert both_ways("result", "--buffer result=zeros:128") == [*range(end), *[0] * (128 - end)]
+
+
+def test_a_nest_is_unrolled_if_that_fixes_the_inner_counts():
+    body = """uint sum = i;
+        for (uint size = 2; size <= 16; size *= 2)
+            for (uint step = size / 2; step > 0; step /= 2) sum = sum * size + step;
+        result[i] = sum;"""
+    write("a.comp", glsl(OUT, body, size=32))
+    assert "loop" not in heddle("compile a.comp --emit ir").stdout
+    assert len(set(both_ways("result", "--buffer result=zeros:32"))) > 1
+
+
+def test_shared_vectors_and_structs_meet_in_no_bank():
+    declarations = OUT + "struct S { uvec3 v; uint w; }; shared S items[2][32];"
+    body = """items[0][i] = S(uvec3(i, 100 + i, 200 + i), 300 + i);
+        items[1][i] = S(uvec3(1000, 2000, 3000), 4000);
+        barrier();
+        uint k = 31 - i;
+        result[i] = items[0][k].v[i / 16] + items[0][k].w + items[1][k].v.z;"""
+    write("a.comp", glsl(declarations, body, size=32))
+    run = report("run a.comp --buffer result=zeros:32 --print result --counters --device rtl")
+    assert run["buffers"]["result"] == [2 * (31 - i) + i // 16 * 100 + 3300 for i in range(32)]
+    assert run["counters"]["bank_conflicts"] == 0
+
+
+def test_a_factor_goes_inside_an_address_with_the_same_result():
+    declarations = OUT + "layout(binding = 1) readonly buffer In { uint pitch, words[]; };"
+    body = """uint row = i * i % 5, column = i * 7 % 3;
+        result[i] = words[row * pitch + column] + 100 * words[(i + pitch) & 7];"""
+    write("a.comp", glsl(declarations, body, size=32))
+    values = both_ways("result", "--buffer result=zeros:32 --buffer pitch=3 --buffer words=range:16")
+    assert values == [i * i % 5 * 3 + i * 7 % 3 + 100 * ((i + 3) & 7) for i in range(32)]

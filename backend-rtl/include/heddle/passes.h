@@ -17,6 +17,9 @@
     X(combine_atomics, "Do one atomic for a whole subgroup") \
     X(split_addresses, "Move constants from addresses into instructions") \
     X(reduce_strength, "Step addresses instead of multiplying") \
+    X(defer_exits, "Run the work that precedes a divergent break once, after its loop") \
+    X(narrow_ranges, "Drop comparisons and clamps whose outcome is known") \
+    X(sink_specials, "Move special functions into the branch that uses them") \
     X(schedule, "Reorder machine instructions to hide latency") \
     X(merge_bounds_checks, "With descriptor_unit = 0, check neighbouring accesses once") \
     X(look_up_by_lane, "With descriptor_unit = 0, load a descriptor in each lane, not in a loop")
