@@ -4,6 +4,9 @@ test_random.py HEDDLE FIRST_SEED COUNT [--device check] [--lavapipe] [--keep FOL
 """
 
 import argparse
+import functools
+import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -16,7 +19,20 @@ from random_subgroups import SIZE
 
 def heddle(*arguments):
     command = [options.heddle, *map(str, arguments)]
-    subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=True).stdout
+
+
+@functools.cache
+def pass_keys():
+    return [key for key in json.loads(heddle("info", "--json")) if key.startswith("pass.")]
+
+
+def tuning(seed):
+    """Flags that switch some passes off, and change how far loops are unrolled."""
+    generator = random.Random(seed)
+    settings = [f"{key}=0" for key in pass_keys() if generator.random() < 0.3]
+    settings += [f"unroll_{name}={2 ** generator.randrange(6)}" for name in ("trips", "factor")]
+    return [f"--set={setting}" for setting in settings]
 
 
 def small_core(shader):
@@ -39,6 +55,7 @@ def find_fault(seed, folder):
     source.write_text(shader.source())
     np.save(data, shader.data)
     flags = ["--validate-ir", *(["--no-optimize"] if seed % 7 == 0 else [])]
+    flags += tuning(seed) if seed % 3 == 2 else []
     if seed % 5 == 0 and shader.texels is None:
         command = [squeeze(shader, source, flags)]
     else:

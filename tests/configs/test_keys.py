@@ -53,7 +53,7 @@ def repeat(count, statement):
 
 def chase(count):
     """Loads that wait for each other, and miss."""
-    return repeat(count, "x = words[(gl_WorkGroupID.x * 131 + k * 67 + uint(x == ~0u)) * 16 % 4096];")
+    return repeat(count, "x = words[(gl_WorkGroupID.x * 16 + k + uint(x == ~0u)) * 16];")
 
 
 def test_twice_the_lanes_halve_the_cycles_of_arithmetic():
@@ -77,7 +77,7 @@ def test_more_shared_memory_keeps_more_workgroups_resident():
     )
     latency = {"memory_latency": 300}
     one, four = (measure(c | latency, groups=16)["cycles"] for c in ({}, MODELS[2]))
-    assert 2 < one / four <= 4
+    assert one / four == pytest.approx(4, rel=0.2)
 
 
 def test_too_few_registers_cause_spills():
@@ -129,7 +129,7 @@ def test_a_descriptor_cache_that_holds_the_array_misses_once():
     array = "layout(binding = 2) buffer Part { uint word; } parts[8];"
     body = repeat(80, "x += parts[k % 8].word;")
     write("probe.comp", glsl(OUT + array, f"uint x = i; {body} results[i] = x;"))
-    inputs = "".join(f" --buffer parts[{n}]={n},0" for n in range(8))
+    inputs = "".join(f" --buffer parts[{n}]={n}" for n in range(8))
     assert before_and_after("descriptor_cache", "descriptor_misses", inputs=inputs) == (81, 9)
 
 
@@ -157,7 +157,7 @@ def test_the_texture_unit_samples():
     write("probe.comp", glsl(OUT + sampler, "results[i] = uint(texture(picture, vec2(i)).x);", 32))
     run = "run probe.comp --image picture=random:8x8 --buffer results=zeros:32 --device check"
     assert report(run, "--counters")["counters"]["texel_lookups"] == 32
-    refused(run, "--set", "texture=0", "--device=emu", says="texture = 0")
+    refused(run, "--set", "texture=0", "--device=emu", says="texture = 0", status=CANNOT_RUN)
 
 
 def test_the_rasterizer_makes_quads():

@@ -12,10 +12,10 @@ from command import EXAMPLES, KERNELS, heddle, refused, report
 
 SEED = int(os.environ.get("HEDDLE_SEED", "1"))
 COUNT, FEW = 30, 3
-WIDEST_KERNELS, WIDEST_WORKGROUP = {"histogram", "sgemm_tiled"}, 256
-LEAST_MEMORY = 2**20
-# No config with one of these has room for the widest workgroup.
-TOO_SMALL = {"warps": 4, "registers": 64}
+WIDEST_WORKGROUP, LEAST_MEMORY = 256, 2**20
+# No config with one of these values runs every kernel, so they have a test of their own.
+TOO_SMALL = {"warps": 4, "registers": 64, "shared_bytes": 4096}
+TOO_LARGE = {"histogram": "limit of 128", "sgemm_tiled": "limit of 128", "sgemm_blocked": "of 4096"}
 
 
 @functools.cache
@@ -102,6 +102,6 @@ def test_the_rest(number):
 
 def test_the_smallest_core_runs_what_fits_and_refuses_the_rest():
     config = TOO_SMALL | {"lanes": 4, "texture": 1, "graphics": 1}
-    run_everything(config, left_out=WIDEST_KERNELS)
-    for name in WIDEST_KERNELS:
-        refused(f"compile {flags(config)}", KERNELS / f"{name}.comp", says="limit of 128")
+    run_everything(config, left_out=set(TOO_LARGE))
+    for name, limit in TOO_LARGE.items():
+        refused(f"compile {flags(config)}", KERNELS / f"{name}.comp", says=limit)
