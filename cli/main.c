@@ -20,6 +20,7 @@ static const struct {
     { "boards", "List the FPGA boards", command_boards },
     { "virtual-board", "Simulate a board, on a serial port of its own", command_virtual_board },
     { "self-test", "Test the link, memory and core of a flashed board", command_self_test },
+    { "sweep", "Measure cycles and area over many configs", command_sweep },
     { "bench", "Run the benchmarks", command_bench },
 };
 

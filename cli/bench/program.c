@@ -22,20 +22,11 @@ struct frames {
     char *pixels;
 };
 
-static bool is_installed(const char *tool)
-{
-    const char *path = getenv("PATH");
-    for (char *rest = format("%s", path ? path : ""), *folder; (folder = strsep(&rest, ":"));)
-        if (access(format("%s/%s", folder, tool), X_OK) == 0)
-            return true;
-    return false;
-}
-
 const char *program_obstacle(const struct kernel *kernel, const struct device_options *device)
 {
     if (device->overrides.count)
         return "another program takes a config, but not --set";
-    if (!is_installed("xvfb-run") || !is_installed(kernel->program.items[0]))
+    if (!find_program("xvfb-run") || !find_program(kernel->program.items[0]))
         return format("it needs xvfb-run and %s", kernel->program.items[0]);
     return NULL;
 }

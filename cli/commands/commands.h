@@ -15,6 +15,7 @@ enum status command_info(int argc, char **argv);
 enum status command_synth(int argc, char **argv);
 enum status command_flash(int argc, char **argv);
 enum status command_package(int argc, char **argv);
+enum status command_sweep(int argc, char **argv);
 enum status command_bench(int argc, char **argv);
 enum status command_boards(int argc, char **argv);
 enum status command_self_test(int argc, char **argv);

@@ -1,5 +1,4 @@
 /* profile.c: `heddle profile`. */
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 
@@ -164,10 +163,7 @@ static void start_recording(struct run_watcher *watcher, const struct gpu *gpu)
     struct profile_command *command = command_of(watcher);
     check_device(command, gpu);
     command->records = record_file_create(request_for(command, HEDDLE_GRAIN_SUBMIT));
-    PFN_vkStartProfileHEDDLE start =
-        (PFN_vkStartProfileHEDDLE)vkGetDeviceProcAddr(gpu->device, "vkStartProfileHEDDLE");
-    if (record_device(gpu->device, start, record_file_path(command->records)) < 0)
-        fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot record the device: %s", strerror(errno));
+    record_gpu(gpu, command->records);
 }
 
 static json_t *report_on_job(struct run_watcher *watcher, const struct outcome *outcome)

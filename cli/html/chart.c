@@ -111,6 +111,12 @@ void plot_point(struct plot *plot, double x, double y, const char *color, const 
             pixel(plot->x, x), pixel(plot->y, y), color, html_text(tip));
 }
 
+void plot_label(struct plot *plot, double x, double y, const char *text)
+{
+    fprintf(plot->out, "<text class='label' x='%.1f' y='%.1f' text-anchor='end'>%s</text>\n",
+            pixel(plot->x, x) - 7, pixel(plot->y, y) + 15, html_text(text));
+}
+
 void plot_line(struct plot *plot, const double *x, const double *y, size_t count, const char *color)
 {
     fprintf(plot->out, "<polyline fill='none' stroke='%s' stroke-width='2' points='", color);

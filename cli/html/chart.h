@@ -28,6 +28,8 @@ void plot_end(struct plot *plot);
 
 /* The tip shows when the mouse is over it. */
 void plot_point(struct plot *plot, double x, double y, const char *color, const char *tip);
+/* Below and to the left of the point. */
+void plot_label(struct plot *plot, double x, double y, const char *text);
 void plot_line(struct plot *plot, const double *x, const double *y, size_t count,
                const char *color);
 /* Columns of equal width across the x axis. Part s of column c is values[c * series_count + s]. */

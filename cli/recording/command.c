@@ -79,6 +79,14 @@ static int run_and_wait(string_list command, string_list environment, bool keeps
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+void record_gpu(const struct gpu *gpu, FILE *file)
+{
+    PFN_vkStartProfileHEDDLE start =
+        (PFN_vkStartProfileHEDDLE)vkGetDeviceProcAddr(gpu->device, "vkStartProfileHEDDLE");
+    if (record_device(gpu->device, start, record_file_path(file)) < 0)
+        fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot record the device: %s", strerror(errno));
+}
+
 struct recording *record_command(string_list command, const struct device_options *device,
                                  struct record_request request, bool keeps_output_clean)
 {

@@ -63,6 +63,8 @@ struct recording *record_command(string_list command, const struct device_option
 /* A file of records, which has no name and goes when the command ends. */
 FILE *record_file_create(struct record_request request);
 const char *record_file_path(FILE *file);
+/* Has one of this command's own devices add to it. */
+void record_gpu(const struct gpu *gpu, FILE *file);
 /* Closes the file. Given the outcome of the job that was recorded, it takes the times from there,
  * and leaves out the submits that are no launch. */
 struct recording *record_file_read(FILE *file, const struct outcome *outcome);

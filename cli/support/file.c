@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/support/memory.h"
+static string_list paths_read;
 
 struct bytes read_descriptor(int descriptor)
 {
@@ -42,7 +42,13 @@ struct bytes read_file(const char *path, struct place named_at)
         fail_at(named_at, "cannot read %s: %s", path,
                 errno == EFBIG ? "it is over the limit of 1 GiB" : strerror(errno));
     close(descriptor);
+    APPEND(paths_read, format("%s", path));
     return bytes;
+}
+
+string_list files_read(void)
+{
+    return paths_read;
 }
 
 struct bytes as_text(struct bytes bytes, const char *path)
@@ -130,6 +136,22 @@ void write_file(const char *path, const void *data, size_t size)
     } else if (!write_and_close(fopen(path, "w"), data, size)) { /* a pipe or a device */
         fail_to_write(path, errno);
     }
+}
+
+FILE *text_stream_open(struct text_stream *stream)
+{
+    stream->out = open_memstream(&stream->text.data, &stream->text.size);
+    if (!stream->out)
+        fail_with(STATUS_CANNOT_RUN, NOWHERE, "out of memory");
+    return stream->out;
+}
+
+void text_stream_save(struct text_stream *stream, const char *path)
+{
+    if (fclose(stream->out) != 0)
+        fail_with(STATUS_CANNOT_RUN, NOWHERE, "out of memory");
+    write_file(path, stream->text.data, stream->text.size);
+    free(stream->text.data);
 }
 
 bool has_extension(const char *path, const char *extension)

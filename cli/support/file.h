@@ -3,6 +3,7 @@
 #define CLI_FILE_H
 
 #include "cli/support/failure.h"
+#include "cli/support/memory.h"
 
 /* The largest file, and the largest buffer. */
 #define MAX_DATA_SIZE ((size_t)1 << 30)
@@ -18,6 +19,8 @@ struct bytes read_file(const char *path, struct place named_at);
 /* Also drops a byte order mark, and turns CRLF into LF. */
 struct bytes read_text_file(const char *path, struct place named_at);
 struct bytes as_text(struct bytes bytes, const char *path);
+/* Every path that read_file has been given, in order. */
+string_list files_read(void);
 /* Reads to the end. The data is NULL, and errno is set, on failure. */
 struct bytes read_descriptor(int descriptor);
 
@@ -25,6 +28,15 @@ struct bytes read_descriptor(int descriptor);
 void check_output_path(const char *path, const char *input_path);
 /* The path "-" is standard output. */
 void write_file(const char *path, const void *data, size_t size);
+
+/* Text that is printed bit by bit, and then written as a whole. */
+struct text_stream {
+    FILE *out;
+    struct bytes text;
+};
+
+FILE *text_stream_open(struct text_stream *stream);
+void text_stream_save(struct text_stream *stream, const char *path);
 
 bool has_extension(const char *path, const char *extension);
 

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,6 +29,26 @@ void append_words(string_list *command, const char *const *words)
 {
     for (; *words; words++)
         APPEND(*command, *words);
+}
+
+static bool can_run(const char *path)
+{
+    struct stat status;
+    return !access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+const char *find_program(const char *name)
+{
+    if (strchr(name, '/'))
+        return can_run(name) ? name : NULL;
+    const char *folders = getenv("PATH");
+    for (char *rest = format("%s", folders ? folders : ""), *folder;
+         (folder = strsep(&rest, ":"));) {
+        const char *path = format("%s/%s", *folder ? folder : ".", name);
+        if (can_run(path))
+            return path;
+    }
+    return NULL;
 }
 
 struct tool_result run_tool(string_list command, const char *directory, struct bytes input)

@@ -17,6 +17,9 @@ struct tool_result {
 void append_words(string_list *command, const char *const *words);
 #define APPEND_WORDS(command, ...) append_words(&(command), (const char *[]){ __VA_ARGS__, NULL })
 
+/* Where PATH has it, or the name itself if that is a path; NULL if it cannot be run. */
+const char *find_program(const char *name);
+
 /* The input arrives on standard input. A NULL directory is the current one. */
 struct tool_result run_tool(string_list command, const char *directory, struct bytes input);
 
