@@ -147,6 +147,11 @@ void compiler_run_passes(struct ir_shader *shader, const struct pass_options *op
     RUN(propagate_invariance);
     RUN(infer_access);
 
+    /* Debugging, which is no part of the interface. */
+    if (options->check_indices)
+        RUN(check_indices);
+    RUN(lower_prints);
+
     /* Values and byte addresses. */
     RUN(lower_builtins);
     RUN(variables_to_ssa);

@@ -10,6 +10,7 @@ struct pass_options {
     bool optimize;
     struct heddle_tuning tuning;
     bool validate_each;
+    bool check_indices;
     bool awaits_state; /* stop before the target's own operations, for compiler_lower_stage */
     /* The name of a pass, "input" or "all": reports the IR after each run of it, as DIAG_INFO. */
     const char *print_after;

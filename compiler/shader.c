@@ -92,6 +92,7 @@ struct pass_options job_pass_options(struct job *job, const struct heddle_debug_
         .tuning = shader ? shader->tuning : (struct heddle_tuning){ 0 },
         .optimize = !debug->no_optimize,
         .validate_each = debug->validate,
+        .check_indices = debug->check_indices,
         .print_after = debug->print_after,
     };
 }

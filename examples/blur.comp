@@ -29,5 +29,6 @@ void main() {
             total += row.y * column.y;
         }
     }
-    imageStore(result, ivec2(gl_GlobalInvocationID.xy), sum / total);
+    if (all(lessThan(centre, size)))
+        imageStore(result, ivec2(gl_GlobalInvocationID.xy), sum / total);
 }

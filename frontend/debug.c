@@ -1,5 +1,5 @@
 /* debug.c: names, source lines, and the dispatch of extended instructions, most of which are
- * debug information too. None of it changes what a shader does. */
+ * debug information too. */
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include "frontend/reader.h"
@@ -66,6 +66,7 @@ void spirv_read_extended(struct reader *r)
         spirv_read_glsl(r);
         break;
     case IMPORT_DEBUG_INFO: read_debug_info(r); break;
+    case IMPORT_PRINTF: spirv_read_print(r); break;
     case IMPORT_IGNORED: break;
     }
 }

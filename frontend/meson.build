@@ -24,6 +24,7 @@ frontend_sources = files(
   'memory.c',
   'mode_setting.c',
   'module.c',
+  'print.c',
   'reader.c',
   'subgroup.c',
   'synchronization.c',

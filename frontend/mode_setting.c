@@ -14,6 +14,8 @@ static void read_import(struct reader *r)
         r->result->import = IMPORT_GLSL;
     else if (!strcmp(name, "NonSemantic.Shader.DebugInfo.100"))
         r->result->import = IMPORT_DEBUG_INFO;
+    else if (!strcmp(name, "NonSemantic.DebugPrintf") && !r->options->declarations_only)
+        r->result->import = IMPORT_PRINTF;
     else if (starts_with(name, "NonSemantic.") || !strcmp(name, "OpenCL.DebugInfo.100") ||
              !strcmp(name, "DebugInfo") || r->options->declarations_only)
         r->result->import = IMPORT_IGNORED;

@@ -36,7 +36,7 @@ enum id_kind {
     ID_BLOCK,
 };
 
-enum import { IMPORT_GLSL, IMPORT_DEBUG_INFO, IMPORT_IGNORED };
+enum import { IMPORT_GLSL, IMPORT_DEBUG_INFO, IMPORT_PRINTF, IMPORT_IGNORED };
 
 /* SPIR-V lets signed and unsigned integers stand in for each other. */
 enum scalar_class { CLASS_BOOL, CLASS_INT, CLASS_FLOAT, CLASS_OTHER };
@@ -295,6 +295,7 @@ void spirv_read_preamble(struct reader *r);
 void spirv_apply_execution_modes(struct reader *r);
 void spirv_read_debug(struct reader *r);
 void spirv_read_extended(struct reader *r);
+void spirv_read_print(struct reader *r);
 void spirv_read_annotation(struct reader *r);
 void spirv_read_type(struct reader *r);
 void spirv_read_constant(struct reader *r);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "boards/serial/serial.h"
+#include "runtime/debugger.h"
 #include "runtime/library.h"
-#include "runtime/lint.h"
 #include "runtime/queue.h"
 
 static void report_model_build(void *user, const char *text)
@@ -39,8 +39,9 @@ static VkResult open_gpu(struct gpu *gpu, const VkDeviceCreateInfo *info)
                                    .config = physical->info.config,
                                    .progress = report_model_build,
                                    .user = physical };
-    if (physical->options.lint)
-        options.index_watch = (struct index_watch){ lint_index_differed, gpu };
+    result = debugger_create(gpu, &options);
+    if (result != VK_SUCCESS)
+        return result;
     const char *port = serial_port_of(physical->info.device);
     gpu->device =
         port ? serial_open(port, error, sizeof error) : sim_open(&options, error, sizeof error);
@@ -71,7 +72,6 @@ VkResult heddle_CreateDevice(VkPhysicalDevice handle, const VkDeviceCreateInfo *
     pthread_mutex_init(&gpu->library_mutex, NULL);
     pthread_mutex_init(&gpu->screen.mutex, NULL);
     pthread_mutex_init(&gpu->places_mutex, NULL);
-    pthread_mutex_init(&gpu->lint_mutex, NULL);
 
     VkResult result = open_gpu(gpu, info);
     if (result == VK_SUCCESS)
@@ -87,6 +87,7 @@ void heddle_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     if (!gpu)
         return;
     queue_destroy(gpu->queue);
+    debugger_destroy(gpu);
     library_destroy(gpu);
     if (gpu->device)
         gpu->device->ops->close(gpu->device);
@@ -94,7 +95,6 @@ void heddle_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     pthread_mutex_destroy(&gpu->library_mutex);
     pthread_mutex_destroy(&gpu->screen.mutex);
     pthread_mutex_destroy(&gpu->places_mutex);
-    pthread_mutex_destroy(&gpu->lint_mutex);
     object_destroy(gpu);
 }
 

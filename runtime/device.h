@@ -35,8 +35,7 @@ struct gpu {
     void *pipelines_by_address; /* a tree of <search.h> */
     uint32_t last_program_number;
 
-    pthread_mutex_t lint_mutex;
-    struct watched_program *watched;
+    struct debugger *debugger;
 };
 DEFINE_HANDLE(gpu, VkDevice, DEVICE)
 

@@ -4,6 +4,7 @@
 
 #include "runtime/command_buffer.h"
 #include "runtime/memory.h"
+#include "runtime/prints.h"
 
 static void record_change(struct command_buffer *commands, struct device_record *last,
                           struct device_record command)
@@ -48,6 +49,8 @@ void record_state(struct command_buffer *commands, struct bound_state *bound)
         } else if (pipeline->slots[i].kind == HEDDLE_SLOT_PUSH_CONSTANTS) {
             upload_push_constants(commands, bound);
             bind = command_bind(i, bound->push_descriptor, 1);
+        } else if (pipeline->slots[i].set == HEDDLE_DEBUG_SET) {
+            bind = bind_debug_buffer(commands->gpu, i, &pipeline->slots[i]);
         } else if (pipeline->slots[i].set == STAGE_SET) {
             uint32_t binding = pipeline->slots[i].binding;
             bind = command_bind(i, bound->stage_descriptors[binding % STAGE_BINDING_COUNT],

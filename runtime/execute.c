@@ -1,11 +1,10 @@
 /* Runs one job, on the queue's thread. Its commands go to the device in batches: a batch ends when
  * the queue's area is full, or where the host has a step to take. */
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "runtime/command_buffer.h"
+#include "runtime/debugger.h"
 #include "runtime/queue.h"
 
 /* How often a running submit shows its progress and checks whether it must stop. */
@@ -25,7 +24,6 @@ struct run {
     struct device *device;
     struct queue_area *area;
     size_t count, capacity; /* of the batch */
-    uint64_t start_ticks;
     bool counts, has_counted; /* it reads the counters, and has since its last other command */
     bool stopped;             /* nothing more may happen */
 };
@@ -35,21 +33,6 @@ static uint64_t thread_time_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
-/* Under the mutex. */
-static void check_for_loss(struct run *run, enum device_status status)
-{
-    struct queue *queue = run->queue;
-    uint64_t limit = queue->gpu->physical->options.cycle_limit;
-    if (status == DEVICE_LOST)
-        snprintf(queue->unreported_loss, ERROR_BYTES, "%s", run->device->error);
-    else if (limit && queue->ticks - run->start_ticks > limit)
-        snprintf(queue->unreported_loss, ERROR_BYTES, "the run passed the limit of %" PRIu64 " %s",
-                 limit, run->device->counts_cycles ? "cycles" : "instructions");
-    else
-        return;
-    queue->lost = true;
 }
 
 static void run_batch(struct run *run)
@@ -68,15 +51,16 @@ static void run_batch(struct run *run)
         uint64_t start_ns = thread_time_ns();
         status = submitted ? device->ops->wait(device, SLICE_NS) : DEVICE_LOST;
         uint64_t ticks = device->ops->progress(device), spent_ns = thread_time_ns() - start_ns;
+        bool lost = debugger_check_for_loss(queue->gpu, status);
 
         pthread_mutex_lock(&queue->mutex);
         queue->ticks = ticks;
         queue->simulation_ns += spent_ns;
-        check_for_loss(run, status);
+        queue->lost |= lost;
         run->stopped = queue->lost || queue->stopping;
         pthread_mutex_unlock(&queue->mutex);
     } while (status == DEVICE_BUSY && !run->stopped);
-    if (run->stopped)
+    if (run->stopped && !queue->lost)
         device->ops->reset(device);
 }
 
@@ -163,8 +147,8 @@ bool execute_job(struct queue *queue, const struct job *job)
         .device = device,
         .area = gpu_pointer(queue->gpu, 0),
         .capacity = command_bytes / sizeof(struct device_record) - 1, /* less the `end` */
-        .start_ticks = device->ops->progress(device),
     };
+    debugger_start_submit(queue->gpu);
 
     /* Reading the counters back would cost a board a round trip and some milliseconds. */
     pthread_mutex_lock(&queue->mutex);
@@ -185,6 +169,8 @@ bool execute_job(struct queue *queue, const struct job *job)
     }
     add_last_counters(&run);
     run_batch(&run);
+    if (!run.stopped)
+        debugger_finish_submit(queue->gpu);
     if (run.stopped || !run.counts)
         return !run.stopped;
 

@@ -17,6 +17,7 @@ static const struct entry_point private_entry_points[] = {
       NO_EXTENSION },
     { "vkStartProfileHEDDLE", (PFN_vkVoidFunction)heddle_StartProfileHEDDLE, LEVEL_DEVICE,
       NO_EXTENSION },
+    { "vkStopHEDDLE", (PFN_vkVoidFunction)heddle_StopHEDDLE, LEVEL_DEVICE, NO_EXTENSION },
     { "vkTakeLintFindingHEDDLE", (PFN_vkVoidFunction)heddle_TakeLintFindingHEDDLE, LEVEL_DEVICE,
       NO_EXTENSION },
     { "vkWrapProgramHEDDLE", (PFN_vkVoidFunction)heddle_WrapProgramHEDDLE, LEVEL_DEVICE,

@@ -7,6 +7,7 @@
 
 #include "backend-rtl/device/layouts.h"
 #include "heddle/vulkan_heddle.h"
+#include "runtime/debug_settings.h"
 #include "runtime/object.h"
 #include "sim/sim.h"
 
@@ -22,7 +23,8 @@ struct physical_device {
     enum sim_kind kind;
     bool has_screen;
     struct heddle_device_info info;
-    struct heddle_options options;       /* those that `info` does not cover */
+    struct heddle_options options; /* those that `info` does not cover */
+    struct debug_settings debugging;
     char *strings;                       /* owns those of `info` and `options` */
     char environment_error[ERROR_BYTES]; /* why vkCreateDevice must fail, if not empty */
 };

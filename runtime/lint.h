@@ -1,15 +1,12 @@
-/* Turns the device's word that an instruction's descriptor index differed between lanes into
- * findings about pipelines. It does nothing unless the `lint` option is on. */
+/* Turns the faults that the emulator sees into findings about the application's shaders. */
 #ifndef HEDDLE_RUNTIME_LINT_H
 #define HEDDLE_RUNTIME_LINT_H
 
-#include "runtime/pipeline.h"
+#include "runtime/debugger.h"
 
-VkResult lint_watch(struct gpu *gpu, struct pipeline *pipeline, struct heddle_program *program);
-/* Accepts a pipeline that is not watched. */
-void lint_forget(struct gpu *gpu, struct pipeline *pipeline);
-/* For struct index_watch; `user` is the gpu. */
-void lint_index_differed(void *user, uint32_t program_address, uint32_t pc, uint32_t slot);
+/* For struct sim_watch; `user` is the gpu. */
+void lint_fault(void *user, const struct sim_fault *fault);
+void lint_destroy(struct debugger *debugger);
 
 VkBool32 heddle_TakeLintFindingHEDDLE(VkDevice device, struct heddle_lint_finding *finding);
 

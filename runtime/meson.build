@@ -11,6 +11,7 @@ runtime_tables = custom_target(output: ['generated_tables.h', 'generated_tables.
 # Not where the loader looks by itself: a simulator must not become the desktop's GPU.
 driver_folder = 'lib/heddle'
 install_headers('include/heddle/vulkan_heddle.h', 'include/heddle/place.h',
+  'include/heddle/debugging.h',
   'include/heddle/profile.h', '../backend-rtl/include/heddle/costs.h', subdir: 'heddle')
 
 version = meson.project_version().split('.')
@@ -21,6 +22,7 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   'icd.c', 'image.c', 'image_blit.c', 'image_clear.c', 'image_copy.c', 'image_transfer.c',
   'image_view.c', 'instance.c', 'library.c', 'lint.c',
   'memory.c', 'messenger.c', 'object.c', 'physical_device.c', 'pipeline.c', 'places.c',
+  'debug_settings.c', 'debugger.c', 'hang.c', 'mailbox.c', 'prints.c', 'trace.c',
   'pipeline_cache.c', 'pipeline_executable.c', 'pipeline_layout.c', 'properties.c', 'query_pool.c',
   'queue.c', 'sampler.c', 'semaphore.c', 'set_layout.c', 'shader_module.c', 'transfer.c',
   'batch_memory.c', 'draw.c', 'draw_routines.c', 'graphics_pipeline.c', 'graphics_state.c',
@@ -33,4 +35,4 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   include_directories: root_inc, install: true, install_dir: driver_folder / 'runtime',
   dependencies: [runtime_dep, compiler_dep, library_dep, config_dep, boards_dep, libm,
                  vulkan.partial_dependency(compile_args: true), dependency('threads'),
-                 dependency('libxxhash'), dependency('xcb')])
+                 dependency('jansson'), dependency('libxxhash'), dependency('xcb')])

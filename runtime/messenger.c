@@ -1,6 +1,7 @@
 /* VK_EXT_debug_utils, and the delivery of the driver's reports. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime/device.h"
 
@@ -57,6 +58,17 @@ void heddle_SubmitDebugUtilsMessageEXT(VkInstance handle,
     pthread_mutex_unlock(&instance->messenger_mutex);
 }
 
+/* For a program that has no messenger. */
+static void add_to_log(const char *id, const char *text)
+{
+    const char *path = getenv("HEDDLE_LOG");
+    FILE *log = path && *path ? open_debug_file(path, "ae") : NULL;
+    if (!log)
+        return;
+    fprintf(log, "%s: %s\n", id, text);
+    fclose(log);
+}
+
 void send_report(struct instance *instance, const struct heddle_options *options,
                  const struct heddle_report *report)
 {
@@ -72,6 +84,9 @@ void send_report(struct instance *instance, const struct heddle_options *options
                                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT },
         [HEDDLE_REPORT_DEVICE_LOST] = { "heddle-device-lost",
                                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT },
+        [HEDDLE_REPORT_PRINTF] = { "heddle-printf", VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT },
+        [HEDDLE_REPORT_PRINTF_DROPPED] = { "heddle-printf-dropped",
+                                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT },
     };
     if (options->report) {
         options->report(options->user, report);
@@ -89,6 +104,7 @@ void send_report(struct instance *instance, const struct heddle_options *options
                  report->text);
         data.pMessage = located;
     }
+    add_to_log(kinds[report->kind].id, data.pMessage);
     heddle_SubmitDebugUtilsMessageEXT(instance_handle(instance), kinds[report->kind].severity,
                                       VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, &data);
 }

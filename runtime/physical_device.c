@@ -51,10 +51,10 @@ static VkResult apply_options(struct physical_device *physical,
     enum sim_kind kind = SIM_RTL;
     struct heddle_config config;
     struct serial_board board = { 0 };
-    if (port && options->lint) {
-        snprintf(error, error_size, "a board cannot lint: use the device rtl, emu or check");
+    struct debug_settings debugging = { 0 };
+    if (options != &plain_options &&
+        !read_debug_settings(&debugging, options, device, error, error_size))
         return VK_ERROR_INITIALIZATION_FAILED;
-    }
     if (port) {
         VkResult result = identify_board(port, options, &board, error, error_size);
         if (result != VK_SUCCESS)
@@ -68,6 +68,11 @@ static VkResult apply_options(struct physical_device *physical,
     } else if (!(options == &plain_options ? heddle_config_load : heddle_config_choose)(
                    &config, config_name, options->overrides, options->override_count, error,
                    error_size)) {
+        return VK_ERROR_INITIALIZATION_FAILED;
+    }
+    if (debugging.lint && !config.descriptor_unit) {
+        snprintf(error, error_size,
+                 "lint watches the descriptor unit, so it needs descriptor_unit = 1");
         return VK_ERROR_INITIALIZATION_FAILED;
     }
 
@@ -87,11 +92,12 @@ static VkResult apply_options(struct physical_device *physical,
     physical->info = (struct heddle_device_info){
         device_copy, config_copy, config, ISA_HASH, sim_counts_cycles(kind), board.clock_hz
     };
-    physical->options = (struct heddle_options){ .cycle_limit = options->cycle_limit,
-                                                 .debug = options->debug,
+    physical->options = (struct heddle_options){ .debug = options->debug,
                                                  .report = options->report,
                                                  .user = options->user,
                                                  .lint = options->lint };
+    physical->debugging = debugging;
+    physical->options.debug.check_indices = debugging.lint;
     physical->options.debug.print_after = *print_after_copy ? print_after_copy : NULL;
     return VK_SUCCESS;
 }

@@ -8,8 +8,8 @@
 #include "backend-rtl/device/suitability.h"
 #include "runtime/descriptor.h"
 #include "runtime/graphics_pipeline.h"
-#include "runtime/lint.h"
 #include "runtime/places.h"
+#include "runtime/prints.h"
 
 static void forward_message(void *user, const struct heddle_message *message)
 {
@@ -161,8 +161,9 @@ static VkResult fill_in(const struct compilation *compilation, struct heddle_pro
         result = places_add(compilation->gpu, pipeline);
     if (result == VK_SUCCESS)
         profile_program(compilation->gpu, pipeline, shader);
-    if (result == VK_SUCCESS && compilation->gpu->physical->options.lint)
-        result = lint_watch(compilation->gpu, pipeline, program);
+    if (result == VK_SUCCESS)
+        result = prints_prepare(compilation->gpu, pipeline);
+    pipeline->checks_indices = shader && compilation->gpu->physical->debugging.lint;
     return result;
 }
 
@@ -255,7 +256,6 @@ void pipeline_destroy(struct gpu *gpu, struct pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    lint_forget(gpu, pipeline);
     places_remove(gpu, pipeline);
     heddle_program_destroy(pipeline->program);
     if (pipeline->scratch)

@@ -18,10 +18,10 @@ struct pipeline {
     struct object base;
     enum heddle_stage stage;
     struct heddle_program *program;
-    uint32_t number;          /* see struct heddle_place */
-    VkPipeline handle;        /* the application's, unless this is a library shader */
-    const char *library_name; /* NULL unless it is */
-    struct heap_range range; /* the code, then the constant data, then its descriptor */
+    uint32_t number;              /* see struct heddle_place */
+    VkPipeline handle;            /* the application's, unless this is a library shader */
+    const char *library_name;     /* NULL unless it is */
+    struct heap_range range;      /* the code, then the constant data, then its descriptor */
     uint32_t constant_descriptor; /* that of all device memory follows it */
     struct scratch_area *scratch; /* NULL if it needs none */
     struct device_record program_command, scratch_command;
@@ -31,7 +31,7 @@ struct pipeline {
     uint32_t statistic_count;
     char *ir, *assembly;
 
-    struct watched_program *watched; /* NULL without the `lint` option */
+    bool checks_indices; /* see heddle_debug_options */
 
     uint32_t slot_count;
     struct heddle_slot slots[];

@@ -41,28 +41,48 @@ struct pipeline *pipeline_at(struct gpu *gpu, uint32_t program_address)
     return pipeline;
 }
 
-void describe_place(const struct pipeline *pipeline, uint32_t pc, struct heddle_place *place)
+void describe_origin(const struct pipeline *pipeline, uint32_t origin, struct heddle_place *place)
 {
-    static_assert(sizeof place->instruction >= ISA_INSTRUCTION_TEXT_BYTES, "the text must fit");
     static const char *const stages[] = { [HEDDLE_STAGE_COMPUTE] = "compute",
                                           [HEDDLE_STAGE_VERTEX] = "vertex",
                                           [HEDDLE_STAGE_FRAGMENT] = "fragment" };
     const struct heddle_program *program = pipeline->program;
-    uint32_t origin = 0;
     place->instruction[0] = '\0';
-    if (pc < program->instruction_count) {
-        origin = program->origins[pc];
-        isa_format_instruction(program->code[pc], program, place->instruction);
-    }
     place->program = pipeline->number;
     place->stage = pipeline->stage;
     place->pipeline = pipeline->handle;
     place->name = pipeline->library_name ? pipeline->library_name : stages[pipeline->stage];
-    place->pc = pc;
+    place->pc = 0;
     place->line = HEDDLE_ORIGIN_LINE(origin);
 
     const char *name = place->line && program->files ? program->files : "";
     for (uint32_t file = HEDDLE_ORIGIN_FILE(origin); file && *name; name++)
         file -= *name == '\n';
     snprintf(place->file, sizeof place->file, "%.*s", (int)strcspn(name, "\n"), name);
+}
+
+void describe_place(const struct pipeline *pipeline, uint32_t pc, struct heddle_place *place)
+{
+    static_assert(sizeof place->instruction >= ISA_INSTRUCTION_TEXT_BYTES, "the text must fit");
+    const struct heddle_program *program = pipeline->program;
+    bool exists = pc < program->instruction_count;
+    describe_origin(pipeline, exists ? program->origins[pc] : 0, place);
+    place->pc = pc;
+    if (exists)
+        isa_format_instruction(program->code[pc], program, place->instruction);
+}
+
+bool describe_warp(struct gpu *gpu, const struct device_warp *warp, struct heddle_warp *out)
+{
+    const struct pipeline *pipeline = pipeline_at(gpu, warp->program_address);
+    if (!pipeline)
+        return false;
+    out->core = warp->core;
+    out->warp = warp->warp;
+    out->subgroup = warp->subgroup;
+    memcpy(out->workgroup, warp->group, sizeof out->workgroup);
+    out->mask = warp->exec;
+    out->at_barrier = warp->waits;
+    describe_place(pipeline, warp->pc, &out->place);
+    return true;
 }

@@ -16,5 +16,9 @@ struct pipeline *pipeline_at(struct gpu *gpu, uint32_t program_address);
 
 /* A pc past the end has no instruction and no line. */
 void describe_place(const struct pipeline *pipeline, uint32_t pc, struct heddle_place *place);
+/* The same for a source position, with no instruction. */
+void describe_origin(const struct pipeline *pipeline, uint32_t origin, struct heddle_place *place);
+/* False if the warp runs no program that the driver knows. */
+bool describe_warp(struct gpu *gpu, const struct device_warp *warp, struct heddle_warp *out);
 
 #endif

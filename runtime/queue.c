@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "runtime/command_buffer.h"
+#include "runtime/mailbox.h"
 
 #define NS_PER_SECOND 1000000000
 
@@ -96,19 +97,12 @@ void queue_set_flag(struct queue *queue, bool *flag, bool value)
     pthread_mutex_unlock(&queue->mutex);
 }
 
-/* Unlocks the mutex. The first call to find the device lost says why. */
+/* Unlocks the mutex, and passes on what the queue's thread has to say. */
 static VkResult unlock_with(struct queue *queue, VkResult result)
 {
-    char loss[ERROR_BYTES];
-    stpcpy(loss, queue->unreported_loss);
-    queue->unreported_loss[0] = '\0';
     bool lost = queue->lost;
     pthread_mutex_unlock(&queue->mutex);
-
-    const struct physical_device *physical = queue->gpu->physical;
-    if (*loss)
-        send_report(physical->instance, &physical->options,
-                    &(struct heddle_report){ HEDDLE_REPORT_DEVICE_LOST, loss, HEDDLE_NO_OFFSET });
+    mailbox_deliver(queue->gpu);
     return lost ? VK_ERROR_DEVICE_LOST : result;
 }
 

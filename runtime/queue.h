@@ -49,9 +49,8 @@ struct queue {
     pthread_cond_t changed;
     STAILQ_HEAD(, job) pending; /* the first is running */
     /* Vulkan allows calls to the application's allocator and messengers only on its own threads,
-     * so these two wait for one. */
+     * so these wait for one, as reports do in the mailbox. */
     STAILQ_HEAD(, job) finished;
-    char unreported_loss[ERROR_BYTES];
     bool lost, stopping;
     bool counters_wanted; /* someone has asked for statistics */
     uint64_t ticks, simulation_ns, counters[COUNTER_COUNT];

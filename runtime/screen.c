@@ -4,6 +4,7 @@
 
 #include "runtime/image.h"
 #include "runtime/library.h"
+#include "runtime/mailbox.h"
 #include "runtime/queue.h"
 
 #define WIDTH DEVICE_PICTURE_WIDTH
@@ -107,7 +108,8 @@ static bool may_go_on(struct queue *queue, bool device_works)
 {
     pthread_mutex_lock(&queue->mutex);
     if (!device_works) {
-        stpcpy(queue->unreported_loss, queue->gpu->device->error);
+        mailbox_post(queue->gpu, (struct heddle_report){ HEDDLE_REPORT_DEVICE_LOST }, "%s",
+                     queue->gpu->device->error);
         queue->lost = true;
     }
     bool go_on = !queue->lost && !queue->stopping;

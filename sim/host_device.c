@@ -86,6 +86,28 @@ static uint64_t now_ns(void)
     return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
+static size_t inspect(struct device *device, struct device_warp warps[DEVICE_MAX_WARPS])
+{
+    const struct host_device *host = (struct host_device *)device;
+    return host->engine->list_warps(host, warps);
+}
+
+static void look_for_livelock(struct host_device *host)
+{
+    struct device_warp warps[DEVICE_MAX_WARPS];
+    size_t count = inspect(&host->device, warps), waiting = 0;
+    if (!livelock_advance(&host->livelock, host->progress, warps, count))
+        return;
+    for (size_t i = 0; i < count; i++)
+        waiting += host->livelock.warps[warps[i].core][warps[i].warp].is_held;
+    host->status = DEVICE_LOST;
+    host->device.is_stuck = true;
+    device_fail(&host->device, "the shader can never end: %s",
+                waiting ? "it is deadlocked at a barrier, as every other warp is in a loop that "
+                          "changes nothing"
+                        : "every warp is in a loop that changes nothing");
+}
+
 static enum device_status wait_for_submit(struct device *device, uint64_t timeout_ns)
 {
     struct host_device *host = begin_call(device);
@@ -95,8 +117,10 @@ static enum device_status wait_for_submit(struct device *device, uint64_t timeou
     fenv_t callers_environment;
     fegetenv(&callers_environment);
     fesetenv(FE_DFL_ENV);
-    while (host->status == DEVICE_BUSY) {
+    while (host->status == DEVICE_BUSY && host_allowance(host, 1)) {
         host->status = host->engine->advance(host);
+        if (host->status == DEVICE_BUSY && livelock_is_due(&host->livelock, host->progress))
+            look_for_livelock(host);
         if (now_ns() - start >= timeout_ns)
             break;
     }
@@ -113,6 +137,7 @@ static bool reset(struct device *device)
 {
     struct host_device *host = (struct host_device *)device;
     *device->error = 0;
+    device->is_stuck = host->livelock.is_probing = false;
     host->status = host->engine->reset(host) ? DEVICE_DONE : DEVICE_LOST;
     return host->status == DEVICE_DONE;
 }
@@ -129,7 +154,8 @@ static void close_device(struct device *device)
 struct device *sim_open(const struct sim_options *options, char *error, size_t error_size)
 {
     static const struct device_ops ops = {
-        read_memory, write_memory, submit, wait_for_submit, progress, reset, close_device,
+        read_memory, write_memory, submit,       wait_for_submit,
+        progress,    reset,        close_device, .inspect = inspect,
     };
     if (!heddle_config_validate(&options->config, error, error_size))
         return NULL;
@@ -148,5 +174,8 @@ struct device *sim_open(const struct sim_options *options, char *error, size_t e
         return NULL;
     }
     host->device.mapped = host->memory.bytes;
+    host->livelock.memory = host->memory;
+    if (options->finds_livelocks)
+        host->livelock.next_time = host->livelock.interval = engine->probe_interval;
     return &host->device;
 }

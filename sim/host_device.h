@@ -2,6 +2,7 @@
 #ifndef HEDDLE_SIM_HOST_DEVICE_H
 #define HEDDLE_SIM_HOST_DEVICE_H
 
+#include "sim/livelock.h"
 #include "sim/memory.h"
 #include "sim/profile/profiler.h"
 #include "sim/sim.h"
@@ -14,6 +15,7 @@ struct host_device {
     uint64_t progress;
     enum device_status status;
     struct profiler *profiler; /* NULL unless a profile was started */
+    struct livelock livelock;
 };
 
 /* Functions that fail set device.error. */
@@ -26,7 +28,18 @@ struct host_engine {
     enum device_status (*advance)(struct host_device *host);
     bool (*reset)(struct host_device *host);
     void (*close)(struct host_device *host);
+    size_t (*list_warps)(const struct host_device *host, struct device_warp *warps);
+    uint64_t probe_interval; /* see struct livelock */
 };
+
+/* How much of this progress `advance` may make before the device's deadline. */
+static inline uint32_t host_allowance(const struct host_device *host, uint32_t wanted)
+{
+    uint64_t deadline = host->device.deadline;
+    if (!deadline || deadline >= host->progress + wanted)
+        return wanted;
+    return deadline > host->progress ? deadline - host->progress : 0;
+}
 
 extern const struct host_engine emu_engine, rtl_engine;
 

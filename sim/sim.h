@@ -20,11 +20,9 @@ static inline bool sim_counts_cycles(enum sim_kind kind)
     return kind != SIM_EMU;
 }
 
-/* Hears of each instruction whose descriptor index differs between its active lanes, at least once.
- * It is called from within `wait`. */
-struct index_watch {
-    void (*differed)(void *user, uint32_t program_address, uint32_t pc, uint32_t slot);
-    void *user;
+/* A stretch of a device's progress, with both ends in it. */
+struct sim_span {
+    uint64_t first, last;
 };
 
 struct sim_options {
@@ -35,7 +33,10 @@ struct sim_options {
     void *user;
     /* Unless 0, the simulated memory also stalls at random, to shake out faults in the RTL. */
     uint64_t stall_seed;
-    struct index_watch index_watch; /* optional; it needs the emulator, so `rtl` runs as `check` */
+    bool finds_livelocks;          /* and is then lost; see livelock.h */
+    const struct sim_watch *watch; /* may be NULL; see watch.h */
+    const char *waveform;          /* an FST file to write, or NULL; not for `emu` */
+    struct sim_span span;          /* of the waveform, and of the watch's steps */
 };
 
 /* Models are cached under $HEDDLE_CACHE, or else ${XDG_CACHE_HOME:-~/.cache}/heddle. */

@@ -18,6 +18,16 @@ enum device_status {
     DEVICE_LOST, /* `error` says why; `reset` makes the device usable again */
 };
 
+#define DEVICE_CORE_WARPS 32 /* at most */
+#define DEVICE_MAX_WARPS (HEDDLE_MAX_CORES * DEVICE_CORE_WARPS)
+
+struct device_warp {
+    uint32_t core, warp;
+    uint32_t subgroup, group[3];
+    uint32_t program_address, pc, exec;
+    bool waits; /* at the barrier at that pc */
+};
+
 struct device {
     const struct device_ops *ops;
     struct heddle_config config;
@@ -25,6 +35,8 @@ struct device {
     bool counts_cycles; /* if false, timestamps and progress count instructions */
     bool has_screen;    /* see `show` */
     uint8_t *mapped;    /* all of device memory; see `share` */
+    uint64_t deadline;  /* unless 0, `wait` on the host runs no further than this progress */
+    bool is_stuck;      /* it was lost because its warps can never end */
     char error[512];
 };
 
@@ -51,6 +63,9 @@ struct device_ops {
     bool (*show)(struct device *device, uint32_t picture);
     /* Waits until no picture but that of the last `show` is read. */
     enum device_status (*wait_for_screen)(struct device *device, uint64_t timeout_ns);
+    /* For a submit that is about to be abandoned. Brings `mapped` up to date, lists the live warps,
+     * and returns their number. A board cannot see its warps. */
+    size_t (*inspect)(struct device *device, struct device_warp warps[DEVICE_MAX_WARPS]);
 };
 
 #endif

@@ -157,6 +157,17 @@ static uint64_t busy_cycles(struct device *device)
     return ((struct serial_device *)device)->cycles;
 }
 
+/* The core still runs, so words that are read later may be newer. */
+static size_t inspect(struct device *device, struct device_warp warps[DEVICE_MAX_WARPS])
+{
+    struct serial_device *serial = (struct serial_device *)device;
+    (void)warps;
+    if (serial->status == DEVICE_BUSY &&
+        !mirror_read_back(&serial->mirror, &serial->link, serial->page_shift))
+        lose_link(serial);
+    return 0;
+}
+
 static bool stop_core(struct serial_device *serial)
 {
     serial->parity = false;
@@ -205,8 +216,8 @@ static bool attach(struct serial_device *serial, const char *port)
 struct device *serial_open(const char *port, char *error, size_t error_size)
 {
     static const struct device_ops ops = {
-        read_shared, write_shared, submit, wait_for_board, busy_cycles,
-        reset,       close_port,   share,  show,           wait_for_screen,
+        read_shared, write_shared, submit, wait_for_board,  busy_cycles, reset,
+        close_port,  share,        show,   wait_for_screen, inspect,
     };
     struct serial_device *serial = calloc(1, sizeof *serial);
     if (serial && attach(serial, port)) {

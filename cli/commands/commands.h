@@ -57,9 +57,4 @@ json_t *config_json(const struct heddle_config *config);
 json_t *counters_json(const struct outcome *outcome);
 void print_counters(const struct outcome *outcome, const struct gpu *gpu);
 
-/* What --lint found. Merging leaves one finding for each line and binding. */
-void merge_findings(struct outcome *outcome);
-void print_findings(const struct outcome *outcome);
-json_t *findings_json(const struct outcome *outcome);
-
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/amber/amber.h"
+#include "cli/commands/debugging.h"
 #include "cli/commands/outputs.h"
 #include "cli/job/bare_images.h"
 #include "cli/job/image.h"
@@ -214,7 +215,12 @@ static void print_report(const struct run *run)
     if (run->reference_gpu)
         print_comparison(run);
     if (run->flags.shared.device.lint && !outcome->findings.count)
-        puts("No descriptor index differed between lanes without a NonUniform mark");
+        puts("Lint found nothing");
+    const struct heddle_debugging *debugging = &run->flags.shared.device.debugging;
+    if (debugging->trace && strcmp(debugging->trace, "-") != 0)
+        printf("Wrote %s\n", debugging->trace);
+    if (debugging->wave)
+        printf("Wrote %s\n", debugging->wave);
     size_t frames = job->pictures.count > 1 ? job->pictures.count : 0; /* which come last */
     for (size_t i = 0; i + frames < run->outputs.count; i++)
         printf("Wrote %s\n", run->outputs.items[i].path);
@@ -273,8 +279,7 @@ static json_t *report_json(const struct run *run, bool ok)
                           "expectations", (json_int_t)outcome->expectations, "failures", failures,
                           "comparison", run->reference_gpu ? comparison_json(run) : NULL, "saved",
                           saved, "buffers", buffers));
-    if (run->flags.shared.device.lint)
-        json_object_set_new(report, "lint", findings_json(outcome));
+    debugging_add_json(report, &run->flags.shared, outcome);
     if (!run->watcher)
         return report;
     json_t *watched = run->watcher->report(run->watcher, outcome);
@@ -297,9 +302,10 @@ static void print_problems(const struct run *run)
                 run->comparison.wrong == 1 ? " differs" : "s differ, the first",
                 run->comparison.first_wrong);
     print_findings(outcome);
-    if (outcome_counter(outcome, "out_of_bounds") && !run->job->overhangs)
+    if (outcome_counter(outcome, "out_of_bounds") && !run->job->overhangs &&
+        !outcome->findings.count)
         warn_at(file, "some accesses were out of bounds, so they read zero or wrote nothing: is a "
-                      "buffer or an image too small for the dispatch?");
+                      "buffer or an image too small for the dispatch? --lint tells where");
 }
 
 enum status run_watched(const struct run_flags *flags, struct run_watcher *watcher)
@@ -308,6 +314,7 @@ enum status run_watched(const struct run_flags *flags, struct run_watcher *watch
     struct shared_flags *shared = &run.flags.shared;
     load_job(&run);
     plan_outputs(&run);
+    debugging_prepare(shared, run.job);
 
     const struct job *job = run.job;
     if (run.flags.reference)
@@ -316,8 +323,7 @@ enum status run_watched(const struct run_flags *flags, struct run_watcher *watch
     run.gpu = gpu_open(&shared->device, job->requirements);
     if (watcher)
         watcher->opened(watcher, run.gpu);
-    run.outcome = execute(job, run.gpu);
-    merge_findings(&run.outcome);
+    run.outcome = debugging_execute(job, run.gpu, shared);
     if (run.reference_gpu)
         run.comparison =
             compare_buffers(job, run.outcome.contents, execute(job, run.reference_gpu).contents,

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/commands/debugging.h"
+
 enum {
     KEY_BUFFER = FIRST_OWN_KEY,
     KEY_UNIFORM,
@@ -23,8 +25,6 @@ enum {
     KEY_TOLERANCE,
     KEY_OUTLIERS,
     KEY_COUNTERS,
-    KEY_LINT,
-    KEY_MAX_CYCLES,
 };
 
 enum { MAX_FRAMES = 10000 };
@@ -64,10 +64,6 @@ static const struct argp_option options[] = {
     { "outliers", KEY_OUTLIERS, "PERCENT", 0,
       "Let this share of an image's pixels be further off" },
     { "counters", KEY_COUNTERS, NULL, 0, "Print the core's counters" },
-    { "lint", KEY_LINT, NULL, 0,
-      "Fail if a descriptor index differs between lanes with no NonUniform mark" },
-    { "max-cycles", KEY_MAX_CYCLES, "N", 0,
-      "Stop a dispatch or draw that runs longer (on emu, N counts instructions)" },
     { 0 },
 };
 
@@ -146,7 +142,7 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state)
     case KEY_PRINT: APPEND(flags->prints, argument); break;
     case KEY_COMPARE: flags->reference = argument ? argument : REFERENCE_DRIVER; break;
     case KEY_COUNTERS: flags->counters = true; break;
-    case KEY_LINT: flags->shared.device.lint = flags->shared.source.keep_lines = true; break;
+    case ARGP_KEY_INIT: state->child_inputs[0] = &flags->shared; break;
     case KEY_TOLERANCE:
         flags->allowance.floats = flags->allowance.channels =
             parse_real(argument, "--tolerance", 0, INFINITY);
@@ -155,18 +151,17 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state)
         flags->allowance.outliers =
             parse_real(duplicate(argument, strcspn(argument, "%")), "--outliers", 0, 100) / 100;
         break;
-    case KEY_MAX_CYCLES:
-        flags->shared.device.cycle_limit =
-            parse_count(argument, 1, INT64_MAX, "--max-cycles", NOWHERE);
-        break;
     default: return ARGP_ERR_UNKNOWN;
     }
     return 0;
 }
 
+static const struct argp_child children[] = { { &debugging_flags }, { 0 } };
+
 static void parse_with(int argc, char **argv, struct argp command, struct run_flags *flags)
 {
     *flags = (struct run_flags){ .allowance = DEFAULT_ALLOWANCE };
+    flags->shared.source.keep_lines = true; /* any run may hang, and they change no code */
     parse_flags(argc, argv, command, FLAGS_DEVICE | FLAGS_CONFIG | FLAGS_SOURCE | FLAGS_COMPILER,
                 &flags->shared);
     flags->inputs.wants_picture = flags->picture_path;
@@ -178,12 +173,15 @@ static void parse_with(int argc, char **argv, struct argp command, struct run_fl
 
 void parse_run_flags(int argc, char **argv, struct run_flags *flags)
 {
-    parse_with(argc, argv, (struct argp){ options, parse_flag, "FILE\nVERTEX FRAGMENT", help },
+    parse_with(argc, argv,
+               (struct argp){ options, parse_flag, "FILE\nVERTEX FRAGMENT", help, children },
                flags);
 }
 
 void parse_run_flags_under(int argc, char **argv, struct argp command, struct run_flags *flags)
 {
-    command.children = (struct argp_child[]){ { &(struct argp){ options, parse_flag } }, { 0 } };
+    command.children =
+        (struct argp_child[]){ { &(struct argp){ options, parse_flag, .children = children } },
+                               { 0 } };
     parse_with(argc, argv, command, flags);
 }

@@ -72,31 +72,43 @@ static const struct source_file *file_called(source_file_list files, const char 
     return NULL;
 }
 
-/* Makes the debug information speak of the user's files and lines, not of glslang's copies. */
+/* Makes the debug information speak of the user's files and lines, not of glslang's copies. Each
+ * file gets a new string, since a printf may share the old one. */
 static struct bytes restore_places(struct bytes module, source_file_list files)
 {
     uint32_t *words = (uint32_t *)module.data;
-    struct place *starts = allocate(words[SPIRV_BOUND_WORD], sizeof *starts); /* by OpString's id */
+    uint32_t bound = words[SPIRV_BOUND_WORD], next_id = bound;
+    struct renamed {
+        uint32_t id;
+        struct place start;
+    } *renamed = allocate(bound, sizeof *renamed); /* by OpString's id */
     LIST(uint32_t) restored = { 0 };
     for (size_t at = 0, length; at < module.size / 4; at += length) {
         uint32_t *instruction = &words[at], opcode = at ? *instruction & SpvOpCodeMask : SpvOpNop;
-        size_t count = length = at ? *instruction >> SpvWordCountShift : SPIRV_HEADER_WORDS;
+        length = at ? *instruction >> SpvWordCountShift : SPIRV_HEADER_WORDS;
         const struct source_file *file =
             opcode == SpvOpString ? file_called(files, (const char *)&instruction[2]) : NULL;
         if (file) {
             size_t bytes = strlen(file->place.file) + 1;
-            count = 2 + (bytes + 3) / 4;
-            instruction = allocate(count, sizeof *instruction);
-            instruction[0] = (uint32_t)count << SpvWordCountShift | opcode;
-            instruction[1] = words[at + 1];
-            memcpy(&instruction[2], file->place.file, bytes);
-            starts[instruction[1]] = file->place;
-        } else if (opcode == SpvOpLine) {
-            instruction[2] = line_within(starts[instruction[1]], instruction[2]).line;
+            size_t count = 2 + (bytes + 3) / 4;
+            uint32_t *string = allocate(count, sizeof *string);
+            string[0] = (uint32_t)count << SpvWordCountShift | opcode;
+            string[1] = next_id++;
+            memcpy(&string[2], file->place.file, bytes);
+            renamed[instruction[1]] = (struct renamed){ string[1], file->place };
+            for (size_t i = 0; i < count; i++)
+                APPEND(restored, string[i]);
         }
-        for (size_t i = 0; i < count; i++)
+        size_t named = opcode == SpvOpLine ? 1 : opcode == SpvOpSource && length > 3 ? 3 : 0;
+        if (opcode == SpvOpLine)
+            instruction[2] = line_within(renamed[instruction[1]].start, instruction[2]).line;
+        if (named && renamed[instruction[named]].id)
+            instruction[named] = renamed[instruction[named]].id;
+        for (size_t i = 0; i < length; i++)
             APPEND(restored, instruction[i]);
     }
+    if (restored.items)
+        restored.items[SPIRV_BOUND_WORD] = next_id;
     return (struct bytes){ (char *)restored.items, 4 * restored.count };
 }
 

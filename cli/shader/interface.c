@@ -6,6 +6,7 @@
 
 #include "cli/data/layout.h"
 #include "cli/data/pixel.h"
+#include "heddle/debugging.h"
 
 #define UNNAMED "_"
 
@@ -227,8 +228,8 @@ static declared_list bindings_of_slots(const struct heddle_program *program, str
     declared_list bindings = { 0 };
     for (const struct heddle_slot *slot = program->slots;
          slot < program->slots + program->slot_count; slot++) {
-        if (slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS || slot->kind == HEDDLE_SLOT_CONSTANT_DATA ||
-            slot->kind == HEDDLE_SLOT_DEVICE_MEMORY)
+        if (slot->set == HEDDLE_DEBUG_SET || slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS ||
+            slot->kind == HEDDLE_SLOT_CONSTANT_DATA || slot->kind == HEDDLE_SLOT_DEVICE_MEMORY)
             continue;
         struct heddle_binding binding = { slot->set,
                                           slot->binding,

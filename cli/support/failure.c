@@ -7,6 +7,7 @@
 #include "cli/support/report.h"
 
 static bool use_json;
+static json_t *more_members;
 
 const char *place_prefix(struct place place)
 {
@@ -28,6 +29,11 @@ void failure_use_json(void)
     use_json = true;
 }
 
+void failure_also_print(json_t *members)
+{
+    more_members = members;
+}
+
 static const char *print_message(struct place place, const char *level, const char *pattern,
                                  va_list arguments)
 {
@@ -44,8 +50,11 @@ void fail_with(enum status status, struct place place, const char *pattern, ...)
     va_start(arguments, pattern);
     const char *text = print_message(place, "error", pattern, arguments);
     va_end(arguments);
-    if (use_json)
-        print_json(json_pack("{s:b, s:o}", "ok", false, "error", message_json(place, text)));
+    if (use_json) {
+        json_t *report = json_pack("{s:b, s:o}", "ok", false, "error", message_json(place, text));
+        json_object_update(report, more_members);
+        print_json(report);
+    }
     fflush(stdout);
     _exit(status); /* Not exit: a driver's threads may still be running a shader. */
 }

@@ -31,6 +31,8 @@ json_t *message_json(struct place place, const char *text);
 
 /* From now on a failure also prints {"ok": false, "error": ...} on standard output. */
 void failure_use_json(void);
+/* Those will then be followed by whatever members this object has by then. */
+void failure_also_print(json_t *members);
 
 _Noreturn void fail_with(enum status status, struct place place, const char *pattern, ...)
     __attribute__((format(printf, 3, 4)));

@@ -40,14 +40,18 @@ void check_limit(const struct gpu *gpu, struct place place, const char *what, ui
 static void on_report(void *user, const struct heddle_report *report)
 {
     struct gpu *gpu = user;
+    if (gpu->hear && gpu->hear(report))
+        return;
     switch (report->kind) {
     case HEDDLE_REPORT_ERROR:
     case HEDDLE_REPORT_DEVICE_LOST:
         gpu->error = format("%s", report->text);
         gpu->error_offset = report->spirv_offset;
         break;
+    case HEDDLE_REPORT_PRINTF_DROPPED:
     case HEDDLE_REPORT_WARNING: warn_at(NOWHERE, "%s", report->text); break;
     case HEDDLE_REPORT_INFO:
+    case HEDDLE_REPORT_PRINTF:
     case HEDDLE_REPORT_MODEL_BUILD:
         progress_clear();
         fprintf(stderr, "%s\n", report->text);
@@ -192,8 +196,10 @@ static void set_options(struct gpu *gpu, const struct device_options *options)
                                   .cycle_limit = options->cycle_limit,
                                   .lint = options->lint,
                                   .debug = options->debug,
+                                  .debugging = options->debugging,
                                   .report = on_report,
                                   .user = gpu };
+    gpu->hear = options->hear;
     VkResult result = INSTANCE_FUNCTION(gpu, vkSetOptionsHEDDLE)(gpu->physical_device, &set);
     if (result == VK_ERROR_DEVICE_LOST) /* a board that cannot be reached */
         fail_with(STATUS_CANNOT_RUN, NOWHERE, "%s", gpu->error);
@@ -222,8 +228,8 @@ static struct gpu *find(const struct device_options *options, requirement_list r
     name = strcmp(name, "lavapipe") ? name : REFERENCE_DRIVER;
     if (!gpu->is_heddle && (options->config || options->overrides.count || options->cycle_limit))
         fail("--config, --set and --max-cycles apply only to Heddle's own devices");
-    if (!gpu->is_heddle && options->lint)
-        fail("--lint needs the device rtl, emu or check");
+    if (!gpu->is_heddle && (options->lint || options->debugging.trace || options->debugging.wave))
+        fail("--lint, --trace and --wave need one of Heddle's simulated devices");
     create_instance(gpu, requirements);
     const char *others = choose_device(gpu, name);
     if (others && optional) {

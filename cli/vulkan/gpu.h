@@ -13,6 +13,9 @@ struct device_options {
     uint64_t cycle_limit;
     bool lint;
     struct heddle_debug_options debug;
+    struct heddle_debugging debugging;
+    /* May be NULL. It gets each report first, and returns whether that is dealt with. */
+    bool (*hear)(const struct heddle_report *report);
 };
 
 struct gpu {
@@ -26,6 +29,7 @@ struct gpu {
 
     bool is_heddle;
     struct heddle_device_info heddle;
+    bool (*hear)(const struct heddle_report *report);
 
     VkDevice device; /* this and the rest are from gpu_open */
     uint32_t queue_family;

@@ -6,11 +6,12 @@
 
 #include "backend-rtl/isa/assembly.h"
 #include "sim/check/state.h"
+#include "sim/emu/observer.h"
 
 static_assert(MODEL_MAX_CORES == HEDDLE_MAX_CORES, "a model has ports for every core");
 
 static bool create_cores(struct checker *checker, const struct heddle_config *config,
-                         struct index_watch index_watch)
+                         const struct sim_options *options)
 {
     checker->cores = checker->cores_end = calloc(config->cores, sizeof *checker->cores);
     for (uint32_t number = 0; number < config->cores; number++) {
@@ -19,28 +20,30 @@ static bool create_cores(struct checker *checker, const struct heddle_config *co
             return false;
         emu->writes = &checker->writes;
         emu->reads = config->cores > 1 ? &checker->reads : NULL;
-        emu->index_watch = index_watch;
         struct checked_core *core = checker->cores_end++;
         core->checker = checker;
         core->emu = emu;
         core->number = number;
+        if (!emu_observe(emu, options, number, &checker->host->progress))
+            return false;
     }
     checker->emu = checker->cores[0].emu;
     return true;
 }
 
-struct checker *checker_create(struct host_device *host, struct index_watch index_watch)
+struct checker *checker_create(struct host_device *host, const struct sim_options *options)
 {
     const struct heddle_config *config = &host->device.config;
     struct checker *checker = calloc(1, sizeof *checker);
-    if (!checker ||
-        !memory_create_with_overlay(&host->memory, &checker->overlay, config->memory_bytes) ||
+    if (!checker)
+        return NULL;
+    checker->host = host;
+    if (!memory_create_with_overlay(&host->memory, &checker->overlay, config->memory_bytes) ||
         !written_words_create(&checker->written, config->memory_bytes) ||
-        !races_create(&checker->races, config) || !create_cores(checker, config, index_watch)) {
+        !races_create(&checker->races, config) || !create_cores(checker, config, options)) {
         checker_destroy(checker);
         return NULL;
     }
-    checker->host = host;
     return checker;
 }
 

@@ -13,7 +13,7 @@
 #include "sim/model/model.h"
 
 /* Also creates the device's memory. NULL, with errno set, on failure. */
-struct checker *checker_create(struct host_device *host, struct index_watch index_watch);
+struct checker *checker_create(struct host_device *host, const struct sim_options *options);
 void checker_reset(struct checker *checker);
 void checker_destroy(struct checker *checker);
 

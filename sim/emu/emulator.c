@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "backend-rtl/device/suitability.h"
+#include "sim/emu/observer.h"
 
 /* Finds the current program among the decoded ones, or else replaces the oldest. */
 static void select_ops(struct emulator *emu)
@@ -45,7 +46,7 @@ struct emulator *emu_create(const struct heddle_config *config, struct memory me
     emu->config = *config;
     emu->memory = memory;
     emu->writes = emu->reads = NULL;
-    emu->index_watch = (struct index_watch){ 0 };
+    emu->observer = NULL;
     emu_reset(emu);
     return emu;
 }
@@ -60,8 +61,10 @@ void emu_reset(struct emulator *emu)
 
 void emu_destroy(struct emulator *emu)
 {
-    if (emu)
-        memory_destroy(&emu->op_storage);
+    if (!emu)
+        return;
+    memory_destroy(&emu->op_storage);
+    free(emu->observer);
     free(emu);
 }
 
@@ -212,6 +215,8 @@ void emu_launch_warp(struct emulator *emu, uint32_t group_slot, uint32_t subgrou
     };
     emu->warps[index].scalars[EMU_EXEC] = (1ULL << lanes) - 1;
     emu->live_warps |= 1U << index;
+    if (emu->observer)
+        observer_note_launch(emu, &emu->warps[index]);
 }
 
 void emu_launch_fragments(struct emulator *emu, uint32_t warp, uint32_t quad_count)

@@ -12,7 +12,7 @@
 
 enum {
     EMU_LANES = HEDDLE_MAX_SUBGROUP_SIZE, /* those past the subgroup size are never active */
-    EMU_MAX_WARPS = 32,
+    EMU_MAX_WARPS = DEVICE_CORE_WARPS,
     EMU_MAX_REGISTERS = 1024,
     EMU_MAX_SHARED_BYTES = 65536,
     EMU_WARP_QUADS = EMU_LANES / 4,
@@ -74,9 +74,9 @@ struct emulator {
     struct memory op_storage; /* an emu_op for each possible pc of each decoded program */
     struct emu_op *ops;       /* the current program's */
     uint32_t generation, last_generation;
-    struct emu_writes *writes; /* NULL unless someone wants them */
-    struct emu_writes *reads;  /* likewise, of the last load; a scalar one uses lane 0 */
-    struct index_watch index_watch;
+    struct emu_writes *writes;     /* NULL unless someone wants them */
+    struct emu_writes *reads;      /* likewise, of the last load; a scalar one uses lane 0 */
+    struct emu_observer *observer; /* NULL unless someone watches */
 };
 
 enum emu_command_result { EMU_NEXT_COMMAND, EMU_END, EMU_DISPATCH, EMU_RASTER, EMU_BAD_COMMAND };
@@ -99,9 +99,21 @@ void emu_launch_warp(struct emulator *emu, uint32_t group_slot, uint32_t subgrou
                      const uint32_t group_id[3]);
 void emu_launch_fragments(struct emulator *emu, uint32_t warp, uint32_t quad_count);
 
+bool emu_run_unobserved(struct emulator *emu, struct emu_warp *warp, uint32_t limit);
+bool emu_run_observed(struct emulator *emu, struct emu_warp *warp, uint32_t limit);
+
 /* Runs up to `limit` instructions; fewer if the warp ends or meets a barrier. Returns false, with
  * the pc at the instruction, if one is illegal. */
-bool emu_run_warp(struct emulator *emu, struct emu_warp *warp, uint32_t limit);
+static inline bool emu_run_warp(struct emulator *emu, struct emu_warp *warp, uint32_t limit)
+{
+    return (emu->observer ? emu_run_observed : emu_run_unobserved)(emu, warp, limit);
+}
+
+static inline bool emu_stops_warp(const struct emu_op *op)
+{
+    return op->in.opcode == ISA_OP_END || op->in.opcode == ISA_OP_BARRIER;
+}
+
 /* NULL if the instruction is illegal. */
 const struct emu_op *emu_decode(struct emulator *emu, uint32_t pc);
 uint64_t emu_fetch(const struct emulator *emu, uint32_t pc);

@@ -289,29 +289,11 @@ static inline struct lanes special(const struct emu_warp *warp, const struct emu
     return result;
 }
 
-static void watch_index(const struct emulator *emu, const struct emu_warp *warp,
-                        const struct emu_op *op, unsigned operand, unsigned slot)
-{
-    const uint32_t *indices = warp->vectors[operand - ISA_V0];
-    uint32_t exec = warp->scalars[EMU_EXEC], others = exec;
-    while (others && indices[__builtin_ctz(others)] == indices[__builtin_ctz(exec)])
-        others &= others - 1;
-    if (others)
-        emu->index_watch.differed(emu->index_watch.user, command_program_get_address(emu->program),
-                                  op - emu->ops, slot);
-}
-
 VECTORIZED void emu_run_memory_op(struct emulator *emu, const struct emu_warp *warp,
                                   const struct emu_op *op)
 {
     struct lanes result;
     bool scalar = !isa_is_vector(op->in.dst);
-    if (emu->index_watch.differed && isa_info[op->in.opcode].uses & ISA_USES_SLOT &&
-        has_index_per_lane(op))
-        watch_index(emu, warp, op, op->in.b, op->in.slot);
-    if (emu->index_watch.differed && isa_info[op->in.opcode].form == ISA_FORM_TEXTURE &&
-        isa_is_vector(op->in.c) && op->in.c != op->in.b)
-        watch_index(emu, warp, op, op->in.c, op->in.slot + 1);
 
     switch (isa_info[op->in.opcode].form) {
     case ISA_FORM_LOAD:

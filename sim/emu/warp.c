@@ -124,7 +124,7 @@ static void stop_warp(struct emulator *emu, const struct emu_warp *warp, bool en
         emu->barrier_warps &= ~group;
 }
 
-VECTORIZED bool emu_run_warp(struct emulator *emu, struct emu_warp *warp, uint32_t limit)
+VECTORIZED bool emu_run_unobserved(struct emulator *emu, struct emu_warp *warp, uint32_t limit)
 {
     const struct emu_op *ops = emu->ops;
     uint32_t pc = warp->pc;
@@ -146,7 +146,7 @@ VECTORIZED bool emu_run_warp(struct emulator *emu, struct emu_warp *warp, uint32
             emu_run_memory_op(emu, warp, op);
         } else {
             emu->counters[COUNTER_ISSUED_SCALAR]++;
-            if (op->in.opcode == ISA_OP_END || op->in.opcode == ISA_OP_BARRIER) {
+            if (emu_stops_warp(op)) {
                 stop_warp(emu, warp, op->in.opcode == ISA_OP_END);
                 break;
             }

@@ -185,8 +185,8 @@ static bool compile_units(bool is_huge, const char *folder, const char *include)
     return compiled;
 }
 
-bool model_build(const struct model_source *sources, size_t count, bool is_huge, const char *folder,
-                 struct device *device)
+bool model_build(const struct model_source *sources, size_t count,
+                 const struct model_design *design, const char *folder, struct device *device)
 {
     char include[PATH_MAX];
     if (!write_sources(sources, count, folder, device))
@@ -197,7 +197,10 @@ bool model_build(const struct model_source *sources, size_t count, bool is_huge,
         if (!write_unit(&units[i], folder, device))
             return false;
     }
-    return (compile_units(is_huge, folder, include) &&
-            tool_finish(tool_start(link_model, folder, LOG))) ||
+    const char *linker[LENGTH(link_model) + 1] = { 0 };
+    memcpy(linker, link_model, sizeof link_model);
+    linker[LENGTH(link_model) - 1] = design->library;
+    return (compile_units(design->is_huge, folder, include) &&
+            tool_finish(tool_start(linker, folder, LOG))) ||
            fail_in_tool(device, COMPILER, folder);
 }

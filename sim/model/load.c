@@ -92,6 +92,8 @@ static bool name_model(struct recipe *recipe, struct device *device)
     }
     if (recipe->design->is_huge)
         cache_key_add_text(&key, "huge");
+    if (recipe->design->library)
+        cache_key_add_text(&key, recipe->design->library);
     if (!model_add_build_key(&key, device))
         return false;
     snprintf(recipe->name, sizeof recipe->name, "%016" PRIx64, key);
@@ -157,7 +159,7 @@ static const void *build(const struct recipe *recipe, const char *path, struct d
     remove_old_work(recipe);
     bool made = path_format(work, "%s/%s-XXXXXX", recipe->folder, recipe->name) && mkdtemp(work) &&
                 path_format(built, "%s/" MODEL_FILE, work);
-    if (made && !model_build(recipe->sources, recipe->count, recipe->design->is_huge, work, device))
+    if (made && !model_build(recipe->sources, recipe->count, recipe->design, work, device))
         return NULL;
     if (!made || !append_checksum(built) || !file_publish(built, path)) {
         device_fail(device, "cannot write in %s: %s", recipe->folder, strerror(errno));

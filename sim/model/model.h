@@ -2,6 +2,7 @@
 #ifndef HEDDLE_SIM_MODEL_H
 #define HEDDLE_SIM_MODEL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "ports.h" /* by this name, as another design may bring its own */
@@ -27,6 +28,8 @@ struct model_interface {
     /* One clock edge. Returns NULL, or where an assertion failed. */
     const char *(*tick)(struct model *model);
     void (*destroy)(struct model *model);
+    /* Only in a model with waveform.h. Writes these cycles, of which the next tick ends the 0th. */
+    bool (*record)(struct model *model, const char *path, uint64_t first, uint64_t last);
 };
 
 #endif

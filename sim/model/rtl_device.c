@@ -3,16 +3,30 @@
 #include "sim/host_device.h"
 #include "sim/model/bus.h"
 #include "sim/model/load.h"
+#include "sim/model/warp_tracker.h"
 
 #define RESET_CYCLES 4
 #define SLICE_CYCLES 128
+#define PROBE_CYCLES 16384
+#define MODEL_FILES                                                                                \
+    "sim/heddle_sim.sv", "sim/model/ports.h", "sim/model/model.h", "sim/model/shim.cpp"
 
 static const struct model_design design = {
     .title = "this config",
     .options = "--top-module heddle_sim",
-    .files = (const char *const[]){ "sim/heddle_sim.sv", "sim/model/ports.h", "sim/model/model.h",
-                                    "sim/model/shim.cpp", NULL },
+    .files = (const char *const[]){ MODEL_FILES, NULL },
     .symbol = "heddle_model_interface",
+};
+
+/* It keeps every signal, and so is slower even while it writes nothing. */
+static const struct model_design waveform_design = {
+    .title = "this config with waveforms",
+    .options = "--top-module heddle_sim --timescale 1ns/1ns --trace-fst --trace-structs "
+               "--trace-max-width 1024 --no-trace-params",
+    .files = (const char *const[]){ MODEL_FILES, "sim/model/waveform.h", NULL },
+    .symbol = "heddle_model_interface",
+    .is_huge = true,
+    .library = "-lz",
 };
 
 struct rtl_device {
@@ -21,6 +35,7 @@ struct rtl_device {
     struct model *model;
     struct model_ports ports;
     struct bus bus;
+    struct warp_tracker tracker;
     uint64_t stall_seed;
     struct checker *checker; /* NULL on `rtl` */
 };
@@ -35,6 +50,7 @@ static bool reset(struct host_device *host)
     if (!device->model)
         return device_fail(&host->device, "out of memory");
     bus_reset(&device->bus, &host->device.config, host->memory, device->stall_seed);
+    device->tracker = (struct warp_tracker){ 0 };
     if (device->checker)
         checker_reset(device->checker);
 
@@ -51,16 +67,22 @@ static bool reset(struct host_device *host)
 static bool open_rtl(struct host_device *host, const struct sim_options *options)
 {
     struct rtl_device *device = (struct rtl_device *)host;
-    bool emulates = options->kind == SIM_CHECK || options->index_watch.differed;
+    bool emulates = options->kind == SIM_CHECK || options->watch;
     if (emulates)
-        device->checker = checker_create(host, options->index_watch);
+        device->checker = checker_create(host, options);
     else
         memory_create(&host->memory, options->config.memory_bytes);
     if (!host->memory.bytes || (emulates && !device->checker))
         return device_fail_to_allocate(&host->device);
     device->stall_seed = options->stall_seed;
-    device->interface = model_load(&design, options, &host->device);
-    return device->interface && reset(host);
+    device->interface =
+        model_load(options->waveform ? &waveform_design : &design, options, &host->device);
+    if (!device->interface || !reset(host))
+        return false;
+    return !options->waveform ||
+           device->interface->record(device->model, options->waveform, options->span.first,
+                                     options->span.last) ||
+           device_fail(&host->device, "cannot write %s", options->waveform);
 }
 
 static void start(struct host_device *host, uint32_t commands)
@@ -77,8 +99,9 @@ static enum device_status advance(struct host_device *host)
     struct rtl_device *device = (struct rtl_device *)host;
     const struct model_ports *ports = &device->ports;
 
-    for (int i = 0; i < SLICE_CYCLES; i++) {
+    for (uint32_t left = host_allowance(host, SLICE_CYCLES); left; left--) {
         bus_cycle(&device->bus, ports, host->progress);
+        tracker_cycle(&device->tracker, host, ports);
         if (device->checker && !checker_cycle(device->checker, ports))
             return DEVICE_LOST;
         if (host->profiler && !profiler_cycle(host->profiler, ports, host->progress))
@@ -94,7 +117,12 @@ static enum device_status advance(struct host_device *host)
         if (!*ports->busy_o)
             return !device->checker || checker_finish(device->checker) ? DEVICE_DONE : DEVICE_LOST;
     }
-    return DEVICE_BUSY;
+    return tracker_check_progress(&device->tracker, host) ? DEVICE_BUSY : DEVICE_LOST;
+}
+
+static size_t list_warps(const struct host_device *host, struct device_warp *warps)
+{
+    return tracker_list_warps(&((const struct rtl_device *)host)->tracker, warps);
 }
 
 static void close_rtl(struct host_device *host)
@@ -106,5 +134,5 @@ static void close_rtl(struct host_device *host)
 }
 
 const struct host_engine rtl_engine = {
-    sizeof(struct rtl_device), open_rtl, start, advance, reset, close_rtl,
+    sizeof(struct rtl_device), open_rtl, start, advance, reset, close_rtl, list_warps, PROBE_CYCLES,
 };

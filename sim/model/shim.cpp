@@ -3,9 +3,27 @@
 #include "model.h"
 #include "shim_support.h"
 
+#if __has_include("waveform.h")
+#include "waveform.h"
+#else
+struct Waveform {
+    explicit Waveform(VerilatedContext &)
+    {
+    }
+    bool open(Vmodel &, const char *, uint64_t, uint64_t)
+    {
+        return false;
+    }
+    void before_edge(Vmodel &)
+    {
+    }
+};
+#endif
+
 struct model {
     SingleThreadContext context;
     Vmodel top{ &context };
+    Waveform waveform{ context };
     std::string failure;
 };
 
@@ -26,6 +44,7 @@ try {
 static const char *tick(model *core)
 try {
     Verilated::threadContextp(&core->context);
+    core->waveform.before_edge(core->top);
     core->top.clk_i = 0;
     core->top.eval();
     core->top.clk_i = 1;
@@ -42,5 +61,13 @@ static void destroy(model *core)
     delete core;
 }
 
+static bool record(model *core, const char *path, uint64_t first, uint64_t last)
+try {
+    Verilated::threadContextp(&core->context);
+    return core->waveform.open(core->top, path, first, last);
+} catch (const std::exception &) {
+    return false;
+}
+
 extern "C" __attribute__((visibility("default")))
-const model_interface heddle_model_interface = { create, tick, destroy };
+const model_interface heddle_model_interface = { create, tick, destroy, record };

@@ -4,7 +4,7 @@ cli_tests = {
   'bad_input': [], 'bare_shader': [], 'compile': [], 'script': [],
   'bare_images': [], 'drawing': [], 'machine_code_images': [], 'script_images': [],
   'bench': ['slow'], 'corpus': ['slow'], 'descriptors': ['slow'], 'examples': ['slow'],
-  'lint': ['slow'],
+  'lint': ['slow'], 'printf': [], 'hangs': ['slow'], 'trace': ['slow'],
   'precision': ['slow'], 'random_programs': ['slow'], 'shaders': ['slow'], 'subgroups': ['slow'],
 }
 foreach name, suites : cli_tests
@@ -13,3 +13,9 @@ foreach name, suites : cli_tests
     env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd],
     protocol: 'tap', suite: ['cli'] + suites, timeout: 900)
 endforeach
+
+# These need models of their own.
+test('waveforms', python,
+  args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', files('test_waveforms.py')],
+  env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd],
+  protocol: 'tap', suite: 'workbench', timeout: 900)

@@ -221,7 +221,9 @@ def test_error_as_json():
 def test_shader_that_never_ends_is_stopped():
     write("a.comp", glsl(BLOCK, "while (v[0] == 0) atomicAdd(v[1], 1);"))
     line = "run a.comp --buffer v=0,0 --max-cycles 10000 --save v=v.npy"
-    refused(line, says=["a.comp", "10000"], status=WRONG_RESULT)
+    done = heddle(line, status=WRONG_RESULT)
+    assert done.stderr.startswith("a.comp: error: the run passed the limit of 10000 instructions")
+    assert done.stdout == "" and not Path("v.npy").exists()
 
 
 def test_failed_write_keeps_the_old_file(saxpy):

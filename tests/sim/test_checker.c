@@ -116,7 +116,7 @@ static int create_fake_core(void **state)
 #define CONNECT_FIRST(type, name) core->ports.cores[0].name = core->name;
     MODEL_CORE_PORTS(CONNECT_FIRST)
     core->host.device.config = options.config;
-    core->checker = checker_create(&core->host, (struct index_watch){ 0 });
+    core->checker = checker_create(&core->host, &(struct sim_options){ 0 });
     *(struct device_record *)core->host.memory.bytes = command_write(0x100, 5);
     checker_start(core->checker, 0);
     return !start_command(core, 0);

@@ -68,6 +68,7 @@ struct heddle_debug_options {
     bool no_optimize;        /* run only the passes that correctness needs */
     bool validate;           /* check the IR after every pass */
     const char *print_after; /* a pass's name, "input" or "all": sends the IR as a message */
+    bool check_indices;      /* add the checks on arrays and images that `--lint` listens to */
 };
 
 /* Zero is the default for every field but the first two. */

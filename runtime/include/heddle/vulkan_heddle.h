@@ -11,6 +11,7 @@
 
 #include "heddle/compiler.h"
 #include "heddle/config.h"
+#include "heddle/debugging.h"
 #include "heddle/program.h"
 
 #ifdef __cplusplus
@@ -18,7 +19,7 @@ extern "C" {
 #endif
 
 #define VK_HEDDLE_SIMULATION_EXTENSION_NAME "VK_HEDDLE_simulation"
-#define VK_HEDDLE_SIMULATION_SPEC_VERSION 1
+#define VK_HEDDLE_SIMULATION_SPEC_VERSION 2
 
 enum heddle_report_kind {
     HEDDLE_REPORT_ERROR, /* why the call in progress fails */
@@ -26,12 +27,19 @@ enum heddle_report_kind {
     HEDDLE_REPORT_INFO,        /* the IR that debug.print_after asked for */
     HEDDLE_REPORT_MODEL_BUILD, /* vkCreateDevice starts to build a Verilator model */
     HEDDLE_REPORT_DEVICE_LOST, /* why, such as a `check` mismatch; from the first call to fail */
+    /* These two come from the first call that submits or waits once the shader's submit has run. */
+    HEDDLE_REPORT_PRINTF,         /* one message of a shader's, which may hold newlines */
+    HEDDLE_REPORT_PRINTF_DROPPED, /* so many did not fit */
 };
 
 struct heddle_report {
     enum heddle_report_kind kind;
-    const char *text;    /* no final newline; valid during the callback */
-    size_t spirv_offset; /* in bytes, or HEDDLE_NO_OFFSET */
+    const char *text;                 /* no final newline; valid during the callback */
+    size_t spirv_offset;              /* in bytes, or HEDDLE_NO_OFFSET */
+    const struct heddle_place *place; /* of a printf; it has no instruction */
+    /* Those of a device that was lost to a hang, which the text lists from its second line on. */
+    const struct heddle_warp *warps;
+    uint32_t count; /* of warps, or of dropped messages */
 };
 
 /* Zero is the default for every field. The driver copies the strings. */
@@ -40,14 +48,17 @@ struct heddle_options {
     const char *config;           /* a name or a file; NULL: $HEDDLE_CONFIG, or else "default" */
     const char *const *overrides; /* each "KEY=VALUE" */
     uint32_t override_count;
-    /* A submit that runs longer loses the device. Counts instructions on `emu`. */
+    /* A submit that runs longer loses the device. Counts instructions on `emu`.
+     * 0: $HEDDLE_MAX_CYCLES, or else no limit. */
     uint64_t cycle_limit;
     struct heddle_debug_options debug;
     /* NULL: reports go to the VK_EXT_debug_utils messengers instead. */
     void (*report)(void *user, const struct heddle_report *report);
     void *user;
-    /* Collects findings for vkTakeLintFindingHEDDLE. `rtl` then runs as `check`; a board cannot. */
+    /* Collects findings for vkTakeLintFindingHEDDLE. `rtl` then runs as `check`; a board cannot.
+     * Without it, $HEDDLE_LINT sends them as warnings. */
     bool lint;
+    struct heddle_debugging debugging;
 };
 
 /* Call before asking for the physical device's properties, which follow the config, and while it
@@ -89,18 +100,14 @@ struct heddle_run_statistics {
 typedef void(VKAPI_PTR *PFN_vkGetRunStatisticsHEDDLE)(VkDevice device,
                                                       struct heddle_run_statistics *statistics);
 
-/* An instruction whose descriptor index differed between active lanes, with no NonUniform mark. */
-struct heddle_lint_finding {
-    struct heddle_slot slot; /* the binding */
-    uint32_t instruction;
-    uint32_t line;   /* 0, and the file empty, without debug information */
-    char file[4096]; /* as the module names it */
-};
-
-/* Gives one finding that no earlier call gave, or returns false. Those of a pipeline go when it is
- * destroyed. Any thread may call this at any time. */
+/* Gives one finding that no earlier call gave, or returns false. Any thread may call this at any
+ * time. */
 typedef VkBool32(VKAPI_PTR *PFN_vkTakeLintFindingHEDDLE)(VkDevice device,
                                                          struct heddle_lint_finding *finding);
+
+/* Has the running submit end as if it had passed its cycle limit. False if none is running. A
+ * signal handler may call this. */
+typedef VkBool32(VKAPI_PTR *PFN_vkStopHEDDLE)(VkDevice device);
 
 /* Wraps a binary from heddle_program_save in a valid SPIR-V module with the entry point "main". A
  * pipeline made from that module runs the binary's machine code. Returns the module's size in
