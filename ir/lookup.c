@@ -9,11 +9,6 @@ struct ir_instr *ir_accessed_buffer(struct ir_builder *b, const struct ir_instr 
     return buffer;
 }
 
-struct ir_instr *ir_buffer_limit(struct ir_builder *b, struct ir_instr *buffer)
-{
-    return OP(IAND, OP(BUFFER_SIZE, buffer), U32(~3u));
-}
-
 struct ir_instr *ir_buffer_address(struct ir_builder *b, struct ir_instr *buffer)
 {
     return OP(DESCRIPTOR_WORD, buffer);

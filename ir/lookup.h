@@ -1,5 +1,6 @@
 /* lookup.h: what the passes for a core without the descriptor unit share. They run last, in the
- * order of passes.def, and leave every access to a buffer as one by address. */
+ * order of passes.def, and leave every access to a buffer as one by address. The driver of such a
+ * core rounds sizes down to whole words, so an offset is in range if it is below the size. */
 #pragma once
 
 #include "ir/alias.h"
@@ -14,8 +15,6 @@ static inline bool ir_needs_descriptor(const struct ir_instr *instr)
 
 /* The RESOURCE_INDEX of such an access. */
 struct ir_instr *ir_accessed_buffer(struct ir_builder *b, const struct ir_instr *access);
-/* An offset is in range if it is below this. */
-struct ir_instr *ir_buffer_limit(struct ir_builder *b, struct ir_instr *buffer);
 struct ir_instr *ir_buffer_address(struct ir_builder *b, struct ir_instr *buffer);
 /* Makes the access one to base + offset + uniform + its `imm`, with no check. */
 void ir_access_by_address(struct ir_builder *b, struct ir_instr *access, struct ir_instr *base,

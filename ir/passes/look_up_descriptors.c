@@ -59,7 +59,7 @@ static void name_words(struct ir_builder *b, struct ir_instr *access)
         ir_access_by_address(b, access, base, ir_is_divergent(buffer), access->src[IR_SRC_OFFSET],
                              access->src[IR_SRC_UNIFORM_OFFSET]);
     else
-        access->src[IR_SRC_RESOURCE] = OP(BUFFER_RANGE, base, ir_buffer_limit(b, buffer));
+        access->src[IR_SRC_RESOURCE] = OP(BUFFER_RANGE, base, OP(BUFFER_SIZE, buffer));
 }
 
 bool ir_look_up_descriptors(const struct ir_pass *pass)

@@ -9,7 +9,7 @@
 enum {
     MAX_RUN = 384,   /* instructions */
     MAX_TAIL = 64,   /* of them after the last access, so that loads can overlap their users */
-    MAX_GROUPS = 16, /* in a run */
+    MAX_GROUPS = 32, /* in a run */
     MIN_COVERED = 4, /* accesses that pay for the branch */
     MAX_DEPTH = 6,   /* of an expression that is moved or bounded */
     MAX_SPREAD = 1 << 16,
@@ -20,6 +20,9 @@ struct group {
     struct ir_instr *first, *last, *parts[2];
     uint32_t low, high, count;
     bool is_known_at_start;
+    /* Of a group of one, the first such group that has the same buffer and parts[0], if they are
+     * enough to share a check: the scalar unit finds the largest of the other parts. */
+    const struct group *partner;
 };
 
 struct run {
@@ -86,12 +89,16 @@ static struct group group_of_one(struct ir_shader *shader, struct ir_instr *acce
     return group;
 }
 
+static bool share_lanes_part(const struct group *a, const struct group *b)
+{
+    return a->first->src[IR_SRC_RESOURCE] == b->first->src[IR_SRC_RESOURCE] &&
+           a->first->var == b->first->var && a->parts[0] == b->parts[0];
+}
+
 static struct group *find_group(struct run *run, const struct group *like)
 {
     for (struct group *group = run->groups; group < run->groups + run->group_count; group++) {
-        if (group->first->src[IR_SRC_RESOURCE] == like->first->src[IR_SRC_RESOURCE] &&
-            group->first->var == like->first->var && group->parts[0] == like->parts[0] &&
-            group->parts[1] == like->parts[1])
+        if (share_lanes_part(group, like) && group->parts[1] == like->parts[1])
             return group;
     }
     return NULL;
@@ -126,9 +133,27 @@ static void find_groups(struct run *run, struct ir_shader *shader, const struct 
     }
 }
 
+static bool wants_partner(const struct group *group)
+{
+    return group->count == 1 && group->is_known_at_start && !group->partner &&
+           ir_is_divergent(group->parts[0]);
+}
+
+static void find_partners(struct run *run)
+{
+    struct group *end = run->groups + run->group_count;
+    for (struct group *group = run->groups; group < end; group++) {
+        if (!wants_partner(group))
+            continue;
+        for (struct group *other = group + 1; other < end; other++)
+            if (wants_partner(other) && share_lanes_part(group, other))
+                group->partner = other->partner = group;
+    }
+}
+
 static bool is_covered(const struct group *group)
 {
-    return group && group->count > 1 && group->is_known_at_start;
+    return group && group->is_known_at_start && (group->count > 1 || group->partner);
 }
 
 /* Returns whether the run that starts at run->first is worth its copy. */
@@ -139,6 +164,7 @@ static bool plan(struct run *run, struct ir_shader *shader)
     for (uint32_t i = 1; i < run->group_count; i++)
         if (run->groups[i].count >= MIN_COVERED && !run->groups[i].is_known_at_start)
             find_groups(run, shader, run->groups[i].first);
+    find_partners(run);
 
     uint32_t covered = 0;
     struct ir_instr *last = run->first;
@@ -154,6 +180,30 @@ static bool plan(struct run *run, struct ir_shader *shader)
     return is_covered(run->groups) && covered >= MIN_COVERED;
 }
 
+/* Whether start + reach is not below the size, without wrapping. */
+static struct ir_instr *passes_end(struct ir_builder *b, struct ir_instr *start,
+                                   struct ir_instr *reach, struct ir_instr *size)
+{
+    if (ir_is_value(start, 0))
+        return OP(UGE, reach, size);
+    return OP(UGE, start, OP(ISUB, OP(UMAX, size, reach), reach));
+}
+
+static struct ir_instr *may_stray(struct ir_builder *b, const struct run *run,
+                                  const struct group *group, struct ir_instr *size)
+{
+    struct ir_instr *const *parts = group->parts, *reach = U32(0);
+    if (ir_is_value(parts[0], 0) && ir_is_value(parts[1], 0))
+        return passes_end(b, U32(0), U32(group->high), size);
+    if (!group->partner)
+        return passes_end(b, OP(IADD, parts[0], OP(IADD, parts[1], U32(group->low))),
+                          U32(group->high - group->low), size);
+    for (const struct group *other = group; other < run->groups + run->group_count; other++)
+        if (other->partner == group)
+            reach = OP(UMAX, reach, OP(IADD, other->parts[1], U32(other->high)));
+    return passes_end(b, parts[0], reach, size);
+}
+
 /* A uniform bool. */
 static struct ir_instr *all_in_range(struct ir_builder *b, const struct run *run)
 {
@@ -164,16 +214,8 @@ static struct ir_instr *all_in_range(struct ir_builder *b, const struct run *run
             continue;
         struct ir_instr *buffer = ir_accessed_buffer(b, group->first);
         ir_buffer_address(b, buffer); /* for both copies to share */
-        struct ir_instr *limit = ir_buffer_limit(b, buffer), *stray;
-        if (ir_is_value(group->parts[0], 0) && ir_is_value(group->parts[1], 0)) {
-            stray = OP(UGE, U32(group->high), limit);
-        } else {
-            struct ir_instr *spread = U32(group->high - group->low);
-            struct ir_instr *lowest =
-                OP(IADD, group->parts[0], OP(IADD, group->parts[1], U32(group->low)));
-            stray = OP(UGE, lowest, OP(ISUB, OP(UMAX, limit, spread), spread));
-        }
-        strays = OP(IOR, strays, stray);
+        if (!group->partner || group->partner == group)
+            strays = OP(IOR, strays, may_stray(b, run, group, OP(BUFFER_SIZE, buffer)));
         diverges |= ir_is_divergent(buffer) || ir_is_divergent(group->parts[0]) ||
                     ir_is_divergent(group->parts[1]);
     }

@@ -39,9 +39,11 @@ driver_tests = {
   'sync': {},
   'transfer': {},
 }
+driver_programs = {}
 foreach name, options : driver_tests
   program = executable('test_' + name, 'test_@0@.c'.format(name), options.get('sources', []),
     dependencies: [harness_dep, options.get('dependencies', [])], build_by_default: false)
+  driver_programs += {name: program}
   foreach device : options.get('devices', ['emu', 'check'])
     test('@0@ on @1@'.format(name, device), program, args: options.get('args', []),
       env: driver_env + {'HEDDLE_DEVICE': device}, depends: heddle_icd, suite: 'runtime',
