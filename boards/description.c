@@ -227,8 +227,15 @@ static bool check_description(struct reader *reader)
     if (strcmp(board->placer, "heddle") != 0 && strcmp(board->placer, "heap") != 0 &&
         strcmp(board->placer, "static") != 0)
         return COMPLAIN(reader, "placer must be heddle, heap or static, not '%s'", board->placer);
-    if (strcmp(board->router, "router1") != 0 && strcmp(board->router, "router2") != 0)
-        return COMPLAIN(reader, "router must be router1 or router2, not '%s'", board->router);
+    bool places_itself = !strcmp(board->placer, "heddle");
+    if (!*board->router)
+        snprintf(board->router, sizeof board->router, places_itself ? "heddle" : "router1");
+    if (!strcmp(board->router, "heddle") && !places_itself)
+        return COMPLAIN(reader, "router = heddle needs placer = heddle");
+    if (strcmp(board->router, "heddle") != 0 && strcmp(board->router, "router1") != 0 &&
+        strcmp(board->router, "router2") != 0)
+        return COMPLAIN(reader, "router must be heddle, router1 or router2, not '%s'",
+                        board->router);
     if (sdram->data_bits % 16)
         return COMPLAIN(reader, "sdram_data_bits must be 16 or 32");
     uint32_t bytes = sdram->data_bits / 8 * 4 << (sdram->row_bits + sdram->column_bits);
@@ -307,7 +314,7 @@ bool heddle_board_load(struct heddle_board *board, const char *name, const char 
 {
     bool known[LENGTH(keys)] = { 0 };
     struct reader reader = { board, known };
-    *board = (struct heddle_board){ .placer = "heap", .router = "router1", .seed = 1 };
+    *board = (struct heddle_board){ .placer = "heap", .seed = 1 };
     if (!read_folder(&reader, name, ".", error, error_size))
         return false;
     snprintf(board->name, sizeof board->name, "%s", strrchr(reader.folder, '/') + 1);

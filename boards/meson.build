@@ -4,12 +4,14 @@ board_list = configuration_data({'BOARD_NAMES': '"' + '", "'.join(board_names) +
 board_list.set_quoted('BOARD_NAMES_TEXT', 'one of ' + ', '.join(board_names))
 configure_file(output: 'board_names.h', configuration: board_list)
 
-placer_sources = files('place/buffer.c', 'place/delays.c',
+placer_sources = files('place/delays.c',
   'place/field.c', 'place/legalize.c', 'place/netlist.c',
   'place/place.c', 'place/refine.c', 'place/sites.c', 'place/spread.c', 'place/tiles.c',
-  'place/wires.c', 'flow/placement.c')
+  'place/wires.c', 'route/database.c', 'route/estimates.c', 'route/graph.c', 'route/pins.c',
+  'route/route.c', 'route/search.c', 'route/trees.c', 'flow/placement.c')
 placer_version = custom_target(output: 'placer_version.h', capture: true,
-  input: placer_sources + files('place/layout.h', 'place/place.h', 'flow/family.c'),
+  input: placer_sources + files('place/layout.h', 'place/place.h', 'route/database.h',
+    'route/router.h', 'flow/family.c'),
   command: [python, files('place/version.py'), '@INPUT@'])
 
 board_lib = static_library('board', placer_sources, placer_version,

@@ -70,6 +70,11 @@ static bool places_itself(const struct build *build)
     return !strcmp(build->board->placer, "heddle");
 }
 
+static bool routes_itself(const struct build *build)
+{
+    return !strcmp(build->board->router, "heddle");
+}
+
 static void start_nextpnr_command(struct command *command, const struct build *build)
 {
     start_command(command, build->router.program, build->netlist.chip->family->route_arguments,
@@ -84,14 +89,15 @@ static void start_nextpnr_command(struct command *command, const struct build *b
         add(command, "--no-tmdriv");
 }
 
-/* After Heddle's placer, nextpnr's has nothing to move, but it checks every site. */
+/* After Heddle's placer, nextpnr's has nothing to move, but it checks every site. Likewise its
+ * router follows each connection that Heddle's has made. */
 static void make_route_command(struct command *command, const struct build *build)
 {
     start_nextpnr_command(command, build);
     add(command, "%s=" FLOW_ROUTED, build->netlist.chip->family->routed_option);
     add(command, "--report=" TIMING_FILE);
     add(command, "--placer=%s", places_itself(build) ? "heap" : build->board->placer);
-    add(command, "--router=%s", build->board->router);
+    add(command, "--router=%s", routes_itself(build) ? "router1" : build->board->router);
     if (places_itself(build))
         add(command, "--no-pack");
 }
@@ -102,7 +108,19 @@ static bool place_cells(const struct build *build, const char *folder)
     start_nextpnr_command(&command, build);
     add(&command, "--pack-only");
     add(&command, "--write=" PLACEMENT_PACKED);
-    return placement_make(command.arguments, build->netlist.chip, build->seed, folder, build->job);
+    char path[PATH_MAX], *database = NULL;
+    size_t size;
+    if (routes_itself(build)) {
+        if (!tool_find_ecp5_database(path, build->netlist.chip->die, build->job))
+            return false;
+        if (!(database = file_read(path, &size)))
+            return job_fail_on_file(build->job, "read", path);
+    }
+    struct placement_order order = { command.arguments, build->netlist.chip, build->seed, database,
+                                     *build->board->speed - '0' };
+    bool made = placement_make(&order, folder, build->job);
+    free(database);
+    return made;
 }
 
 static bool write_inputs(const struct build *build, const char *folder)
@@ -170,6 +188,7 @@ static uint64_t route_key(const struct build *build)
     cache_key_add(&key, route.text, sizeof route.text);
     cache_key_add(&key, packing.text, sizeof packing.text);
     cache_key_add_text(&key, build->board->name); /* which is in the label */
+    cache_key_add_text(&key, build->board->router);
     cache_key_add_text(&key, build->pins);
     cache_key_add_text(&key, places_itself(build) ? placer_version : "");
     cache_key_add_text(&key, build->floorplan ? build->floorplan : "");

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #define MAX_CLOCKS 16
 #define GLOBAL_PREFIX "$glbnet$"
@@ -71,18 +70,21 @@ static bool prepare_for_reading(json_t *module)
     return true;
 }
 
-/* nextpnr names every net that it writes. */
-static json_int_t spare_net(const json_t *module)
+/* nextpnr names every net that it writes, and takes the wires from any of its names. */
+static bool add_routes(json_t *module, json_t *routes)
 {
     const char *name;
     json_t *net;
-    json_int_t highest = 0;
-    json_object_foreach (json_object_get(module, "netnames"), name, net)
-        highest = MAX(highest, number_of(net));
-    return highest + 1;
+    json_object_foreach (json_object_get(module, "netnames"), name, net) {
+        json_t *wires = json_array_get(routes, number_of(net));
+        if (json_is_string(wires) &&
+            json_object_set(json_object_get(net, "attributes"), "ROUTING", wires))
+            return false;
+    }
+    return true;
 }
 
-static bool place_module(json_t *module, const char *log, const struct chip *chip, uint32_t seed,
+static bool place_module(json_t *module, const char *log, const struct placement_order *order,
                          const char *folder, struct heddle_job *job)
 {
     char path[PATH_MAX];
@@ -93,21 +95,27 @@ static bool place_module(json_t *module, const char *log, const struct chip *chi
     if (!pins || fclose(pins))
         return job_fail_on_file(job, "write", path);
 
-    struct placement_request request = { &chip->fabric, seed, period_of, &clocks,
-                                         spare_net(module) };
+    struct placement_request request = {
+        &order->chip->fabric, order->seed,        period_of,    &clocks,
+        order->database,      order->speed_grade, json_array(),
+    };
     struct placement_report report;
-    if (!place(json_object_get(module, "cells"), &request, &report))
-        return job_fail(job, "placing failed: %s", report.error);
-    job_step(job, "Routing %.0f tiles of wire, on up to %.0f%% of the tracks", report.wire_length,
-             100 * report.congestion);
-    return prepare_for_reading(module) || job_fail(job, "out of memory");
+    bool placed = place(json_object_get(module, "cells"), &request, &report) ||
+                  job_fail(job, "placing and routing failed: %s", report.error);
+    placed = placed && ((add_routes(module, request.routes) && prepare_for_reading(module)) ||
+                        job_fail(job, "out of memory"));
+    json_decref(request.routes);
+    if (placed)
+        job_step(job, "%s %.0f tiles of wire, on up to %.0f%% of the tracks",
+                 order->database ? "Checking and timing" : "Routing", report.wire_length,
+                 100 * report.congestion);
+    return placed;
 }
 
-bool placement_make(const char *const *pack, const struct chip *chip, uint32_t seed,
-                    const char *folder, struct heddle_job *job)
+bool placement_make(const struct placement_order *order, const char *folder, struct heddle_job *job)
 {
     char path[PATH_MAX], *log;
-    if (!job_capture(job, pack, folder, &log)) {
+    if (!job_capture(job, order->pack, folder, &log)) {
         job_fail_in_tool(job, "nextpnr failed", log, folder);
         free(log);
         return false;
@@ -116,7 +124,7 @@ bool placement_make(const char *const *pack, const struct chip *chip, uint32_t s
     json_t *design = json_load_file(path, 0, NULL);
     json_t *module = json_object_iter_value(json_object_iter(json_object_get(design, "modules")));
     bool made = (module || job_fail(job, "no packed design in %s", path)) && !remove(path) &&
-                place_module(module, log, chip, seed, folder, job) &&
+                place_module(module, log, order, folder, job) &&
                 ((path_format(path, "%s/" FLOW_NETLIST, folder) &&
                   !json_dump_file(design, path, JSON_COMPACT)) ||
                  job_fail_on_file(job, "write", path));

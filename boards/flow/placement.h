@@ -1,4 +1,4 @@
-/* placement.h: has nextpnr pack a design, and Heddle's placer place it. */
+/* placement.h: has nextpnr pack a design, and Heddle's own tools place and route it. */
 #ifndef HEDDLE_BOARDS_FLOW_PLACEMENT_H
 #define HEDDLE_BOARDS_FLOW_PLACEMENT_H
 
@@ -6,9 +6,17 @@
 
 #define PLACEMENT_PACKED "packed.json"
 
-/* `pack` is the command that turns the folder's netlist into PLACEMENT_PACKED. Replaces the netlist
- * and the pins with ones in which nextpnr finds every cell packed and fixed to a site. */
-bool placement_make(const char *const *pack, const struct chip *chip, uint32_t seed,
-                    const char *folder, struct heddle_job *job);
+struct placement_order {
+    const char *const *pack; /* the command that turns the netlist into PLACEMENT_PACKED */
+    const struct chip *chip;
+    uint32_t seed;
+    const void *database; /* as in struct placement_request; without it, nextpnr routes */
+    int speed_grade;
+};
+
+/* Replaces the folder's netlist and pins with ones in which nextpnr finds every cell packed and
+ * fixed to a site, and every net but the clocks routed. */
+bool placement_make(const struct placement_order *order, const char *folder,
+                    struct heddle_job *job);
 
 #endif

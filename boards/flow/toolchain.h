@@ -27,4 +27,8 @@ struct tool {
 
 bool tool_find(struct tool *tool, const struct tool_kind *kind, struct heddle_job *job);
 
+/* The description of an ECP5 die in the pinned nextpnr, which is installed if need be. A build on
+ * PATH keeps its own inside. */
+bool tool_find_ecp5_database(char path[PATH_MAX], const char *die, struct heddle_job *job);
+
 #endif

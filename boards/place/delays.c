@@ -6,23 +6,31 @@
 #include "boards/place/layout.h"
 
 #define CLOCK_TO_FLOP 0.52f
-#define CLOCK_TO_BLOCK_RAM 5.7f
+#define CLOCK_TO_BLOCK_RAM 5.8f
+#define NEVER (-1e3f) /* when a constant changes */
 #define THROUGH_DSP 3.93f
-#define CONTROL_SETUP 0.2f
+#define RESET_SETUP 0.42f /* and of a LUT RAM's write enable */
+#define BLOCK_RAM_SETUP 0.25f
 /* A path this much earlier than the latest into a cell gets 1 / e of its weight. */
 #define SHARING 0.35f
-/* Endpoints earlier than this share of the worst have no weight. */
+/* The goal is the lateness that this many endpoints exceed, so that one stray path cannot hide the
+ * others. Endpoints earlier than RELAXED of it have no weight. */
+#define STRAYS 200
+#define LEVELS 4096 /* of lateness, in the histogram that finds the goal */
 #define RELAXED 0.7f
-#define LATEST_WEIGHT 20.0f /* of an endpoint that is as late as the worst */
-#define GOAL_RATE 0.1f
+#define LATEST_WEIGHT 20.0f /* of an endpoint that is as late as the goal */
+/* An endpoint gathers more for as long as it is later: this much in an update, per 1% of the goal.
+ */
+#define GRUDGE 1.0f
 #define MAX_URGENCY 400.0f
 
 struct delays {
     struct layout *layout;
-    VEC(int) order;          /* driving pins, each after those that it depends on */
-    float *arrival, *weight; /* by pin */
+    VEC(int) order;                  /* driving pins, each after those that it depends on */
+    float *arrival, *weight, *slack; /* by pin */
     bool *visited;
-    float goal; /* follows the worst lateness, slowly when that rises */
+    float *lateness, *grudge; /* by pin */
+    float worst, goal;
 };
 
 float wire_delay(float distance)
@@ -33,17 +41,17 @@ float wire_delay(float distance)
 /* From an input of a cell to an output, or a negative number if there is no such path. */
 static float cell_delay(const struct cell *cell, const struct pin *input, const struct pin *output)
 {
-    if (input->drives || input->role >= SETUP || output->role >= SETUP)
+    if (input->drives || input->role == SETUP || output->role == SETUP)
         return -1;
     if (cell->kind == DSP)
         return THROUGH_DSP;
     if (output->role == MULTIPLEXER)
-        return input->role != MULTIPLEXER ? 0.4f : input->dedicated ? 0.2f : 0.25f;
+        return input->role != MULTIPLEXER ? 0.4f : 0.25f;
     if (input->role == MULTIPLEXER)
         return -1;
     if (output->role == CARRY)
         return input->role == CARRY ? 0.071f : 0.45f;
-    return input->role == CARRY ? 0.45f : 0.24f;
+    return input->role == CARRY ? 0.443f : 0.236f;
 }
 
 static int driver_of(const struct layout *layout, int pin)
@@ -72,6 +80,9 @@ struct delays *delays_create(struct layout *layout)
     delays->layout = layout;
     delays->arrival = arena_new_zeroed(&layout->arena, float, layout->pins.count);
     delays->weight = arena_new(&layout->arena, float, layout->pins.count);
+    delays->slack = arena_new(&layout->arena, float, layout->pins.count);
+    delays->lateness = arena_new(&layout->arena, float, layout->pins.count);
+    delays->grudge = arena_new_zeroed(&layout->arena, float, layout->pins.count);
     delays->visited = arena_new_zeroed(&layout->arena, bool, layout->pins.count);
     vec_for_each (net, &layout->nets)
         order_after_inputs(delays, net->driver);
@@ -80,7 +91,7 @@ struct delays *delays_create(struct layout *layout)
 
 void delays_forget(struct delays *delays)
 {
-    delays->goal = 0;
+    memset(delays->grudge, 0, delays->layout->pins.count * sizeof *delays->grudge);
     vec_for_each (pin, &delays->layout->pins)
         pin->urgency = 0;
 }
@@ -90,7 +101,10 @@ static float reach(struct delays *delays, int sink)
     const struct layout *layout = delays->layout;
     int driver = driver_of(layout, sink);
     if (driver == NONE)
-        return delays->arrival[sink] = 0;
+        return delays->arrival[sink] = NEVER;
+    if (layout->routed)
+        return delays->arrival[sink] =
+                   delays->arrival[driver] + layout->pins.items[sink].routed_delay;
     int from = layout->pins.items[driver].cell, to = layout->pins.items[sink].cell;
     float distance = fabsf(cell_x(layout, from) - cell_x(layout, to)) +
                      fabsf(cell_y(layout, from) - cell_y(layout, to));
@@ -102,9 +116,10 @@ static void time_output(struct delays *delays, int output)
 {
     const struct pin *pins = delays->layout->pins.items;
     const struct cell *cell = &delays->layout->cells.items[pins[output].cell];
-    float latest = cell->kind == BLOCK_RAM ? CLOCK_TO_BLOCK_RAM
-                   : cell->kind == FLOP    ? CLOCK_TO_FLOP
-                                           : 0;
+    float latest = cell->kind == BLOCK_RAM                     ? CLOCK_TO_BLOCK_RAM
+                   : cell->kind == FLOP || cell->kind == OTHER ? CLOCK_TO_FLOP
+                   : cell->is_ram                              ? 0
+                                                               : NEVER;
     for (int input = cell->first_pin; input < cell->pin_end; input++) {
         float delay = cell_delay(cell, &pins[input], &pins[output]);
         if (delay >= 0)
@@ -113,19 +128,28 @@ static void time_output(struct delays *delays, int output)
     delays->arrival[output] = latest;
 }
 
-/* In periods; 0 for a pin at which no path ends. A RAM's writer has the clock of its LUTs. */
+/* A RAM's writer has the clock of its LUTs. */
+static float period_at(const struct layout *layout, int cell)
+{
+    const struct block *block = block_of(layout, cell);
+    float period = layout->cells.items[cell].period;
+    for (int i = block->first_cell; !period && i < block->cell_end; i++)
+        period = layout->cells.items[layout->members[i]].period;
+    return period;
+}
+
+/* In periods; 0 for a pin at which no path ends. */
 static float lateness_at(struct delays *delays, int index)
 {
     const struct layout *layout = delays->layout;
     const struct pin *pin = &layout->pins.items[index];
-    const struct cell *cell = &layout->cells.items[pin->cell];
     if (pin->drives || pin->role != SETUP)
         return 0;
-    const struct block *block = block_of(layout, pin->cell);
-    float period = cell->period;
-    for (int i = block->first_cell; !period && i < block->cell_end; i++)
-        period = layout->cells.items[layout->members[i]].period;
-    return period ? (reach(delays, index) + (pin->dedicated ? 0 : CONTROL_SETUP)) / period : 0;
+    float period = period_at(layout, pin->cell);
+    float setup = layout->cells.items[pin->cell].kind == BLOCK_RAM ? BLOCK_RAM_SETUP
+                  : pin->resets                                    ? RESET_SETUP
+                                                                   : 0;
+    return period ? (reach(delays, index) + setup) / period : 0;
 }
 
 static void pass_back(struct delays *delays, int sink, float weight)
@@ -162,21 +186,68 @@ static float endpoint_weight(float lateness, float goal)
     return excess > 0 ? LATEST_WEIGHT * excess * excess * excess : 0;
 }
 
+static void time_design(struct delays *delays)
+{
+    int count = delays->layout->pins.count, histogram[LEVELS] = { 0 }, level = LEVELS;
+    vec_for_each (output, &delays->order)
+        time_output(delays, *output);
+    delays->worst = 1e-6f;
+    for (int pin = 0; pin < count; pin++) {
+        delays->lateness[pin] = fmaxf(lateness_at(delays, pin), 0);
+        delays->worst = fmaxf(delays->worst, delays->lateness[pin]);
+    }
+    for (int pin = 0; pin < count; pin++)
+        histogram[(int)(delays->lateness[pin] / delays->worst * (LEVELS - 1))]++;
+    for (int later = 0; level > LEVELS / 2 && later < STRAYS;)
+        later += histogram[--level];
+    delays->goal = delays->worst * level / (LEVELS - 1);
+}
+
+static void limit_slack(struct delays *delays, int sink, float slack)
+{
+    int driver = driver_of(delays->layout, sink);
+    delays->slack[sink] = fminf(delays->slack[sink], slack);
+    if (driver != NONE)
+        delays->slack[driver] = fminf(delays->slack[driver], slack);
+}
+
+const float *delays_slacks(struct delays *delays)
+{
+    const struct layout *layout = delays->layout;
+    const struct pin *pins = layout->pins.items;
+    time_design(delays);
+    for (uint32_t pin = 0; pin < layout->pins.count; pin++)
+        delays->slack[pin] = INFINITY;
+    for (int pin = 0; pin < (int)layout->pins.count; pin++) {
+        float lateness = delays->lateness[pin];
+        if (lateness > 0)
+            limit_slack(delays, pin, (delays->goal - lateness) * period_at(layout, pins[pin].cell));
+    }
+    for (int i = delays->order.count; i--;) {
+        int output = delays->order.items[i];
+        const struct cell *cell = &layout->cells.items[pins[output].cell];
+        float due = delays->arrival[output] + delays->slack[output];
+        for (int input = cell->first_pin; input < cell->pin_end; input++) {
+            float delay = cell_delay(cell, &pins[input], &pins[output]);
+            if (delay >= 0)
+                limit_slack(delays, input, due - delay - delays->arrival[input]);
+        }
+    }
+    return delays->slack;
+}
+
 float delays_update(struct delays *delays, float rate)
 {
     struct layout *layout = delays->layout;
     int count = layout->pins.count;
-    vec_for_each (output, &delays->order)
-        time_output(delays, *output);
-
-    float worst = 1e-6f;
-    for (int pin = 0; pin < count; pin++)
-        worst = fmaxf(worst, lateness_at(delays, pin));
-    delays->goal =
-        delays->goal ? fminf(worst, delays->goal + GOAL_RATE * (worst - delays->goal)) : worst;
+    time_design(delays);
     memset(delays->weight, 0, count * sizeof *delays->weight);
-    for (int pin = 0; pin < count; pin++)
-        pass_back(delays, pin, endpoint_weight(lateness_at(delays, pin), delays->goal));
+    for (int pin = 0; pin < count; pin++) {
+        float beyond = delays->lateness[pin] / delays->goal - 1;
+        delays->grudge[pin] = fmaxf(delays->grudge[pin] + GRUDGE * 1000 * rate * beyond, 0);
+        pass_back(delays, pin,
+                  endpoint_weight(delays->lateness[pin], delays->goal) + delays->grudge[pin]);
+    }
     for (int i = delays->order.count; i--;) {
         if (delays->weight[delays->order.items[i]] > 1e-6f)
             share_among_inputs(delays, delays->order.items[i]);
@@ -187,5 +258,5 @@ float delays_update(struct delays *delays, float rate)
         if (!pin->drives && !pin->dedicated)
             pin->urgency += rate * (fminf(delays->weight[i], MAX_URGENCY) - pin->urgency);
     }
-    return worst;
+    return delays->worst;
 }

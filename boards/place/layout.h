@@ -18,12 +18,14 @@ enum cell_kind { LUT, FLOP, RAM_WRITER, BLOCK_RAM, DSP, OTHER };
 
 struct cell {
     json_t *json;
+    const char *fixed_site; /* or empty */
     enum cell_kind kind;
     int block;
     int position; /* in slots from the start of its block, going east */
     int first_pin, pin_end;
     bool uses_m; /* a slot's flop and wide multiplexer share this input */
     bool is_ram; /* a LUT that holds RAM */
+    bool is_carry;
     /* Flops with different keys cannot share a slice, or a tile. LUT RAM needs `inverted` false. */
     int slice_key, tile_key;
     bool inverted;
@@ -42,14 +44,16 @@ struct block {
 };
 
 /* How a pin takes part in timing. */
-enum pin_role { DATA, CARRY, MULTIPLEXER, SETUP, UNTIMED };
+enum pin_role { DATA, CARRY, MULTIPLEXER, SETUP };
 
 struct pin {
     int cell, net;
     bool drives;
+    bool resets;    /* a flop, or enables a LUT RAM's write */
     bool dedicated; /* its wire is not part of the general routing */
     enum pin_role role;
-    json_t *connection; /* its net's number in the netlist */
+    const char *port;
+    float routed_delay; /* of its wire, once the layout is routed */
     float urgency;      /* what a ns less on its wire is worth, in tiles of wire */
 };
 
@@ -68,6 +72,7 @@ struct layout {
     struct arena scratch; /* emptied by wires_estimate() */
     const struct fabric *fabric;
     uint64_t random;
+    bool routed;
     float tile_room; /* the area that a tile may hold */
     VEC(struct cell) cells;
     VEC(struct pin) pins;
@@ -101,6 +106,11 @@ static inline float cell_y(const struct layout *layout, int cell)
     return block_of(layout, cell)->y;
 }
 
+static inline int cell_slot(const struct layout *layout, int cell)
+{
+    return (block_of(layout, cell)->slot + layout->cells.items[cell].position) % SLOTS;
+}
+
 static inline int nearest_tile(float at)
 {
     return floorf(at + 0.5f);
@@ -119,8 +129,6 @@ static inline float random_fraction(struct layout *layout)
 
 /* netlist.c */
 void netlist_read(struct layout *layout, json_t *cells, const struct placement_request *request);
-/* Of a LUT or a flop. */
-json_t *slot_name(int x, int y, int slot, enum cell_kind kind);
 void netlist_write_sites(struct layout *layout);
 
 /* sites.c */
@@ -148,11 +156,13 @@ float wire_delay(float distance);
 /* Times the design, and moves the pins' urgencies toward their present values by `rate`. Returns
  * the longest path, in periods. */
 float delays_update(struct delays *delays, float rate);
+/* Times the design, and gives by pin how much later it could be without slowing the clock. */
+const float *delays_slacks(struct delays *delays);
 
 /* The steps */
 void spread(struct layout *layout, struct delays *delays);
 struct tiles *legalize(struct layout *layout);
 void refine(struct layout *layout, struct tiles *tiles, struct delays *delays);
-void buffer(struct tiles *tiles, json_t *cells, json_int_t spare_net);
+void route(struct layout *layout, struct delays *delays, const struct placement_request *request);
 
 #endif

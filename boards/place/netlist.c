@@ -12,8 +12,7 @@ struct tie {
 
 struct reader {
     struct layout *layout;
-    json_t *keys;            /* numbers each set of control signals */
-    VEC(const char *) ports; /* by pin */
+    json_t *keys; /* numbers each set of control signals */
     VEC(struct tie) ties;
     VEC(int) ram_writers, ram_padding;
 };
@@ -70,8 +69,6 @@ static enum pin_role role_of(enum cell_kind kind, const char *port)
         return CARRY;
     if (kind == LUT && is_one_of(port, "M F1 FXA FXB OFX"))
         return MULTIPLEXER;
-    if (kind == OTHER)
-        return UNTIMED;
     return kind == DSP || (kind == LUT && *port != 'W') ? DATA : SETUP;
 }
 
@@ -88,7 +85,8 @@ static void read_pins(struct reader *reader, struct cell *cell,
             continue;
         /* Clocks have a network of their own. */
         if (strstr(port, "CLK") || !strcmp(port, "WCK")) {
-            cell->period = cell->kind == OTHER ? 0 : request->period_of(request->context, net);
+            if (cell->kind != OTHER || !strcmp(port, "CLK"))
+                cell->period = request->period_of(request->context, net);
             continue;
         }
         bool drives = !strcmp(text_of(cell->json, "port_directions", port), "output");
@@ -97,9 +95,8 @@ static void read_pins(struct reader *reader, struct cell *cell,
         if (drives)
             layout->nets.items[net].driver = layout->pins.count;
         vec_push(&layout->arena, &layout->pins,
-                 (struct pin){ layout->cells.count, net, drives, .role = role_of(cell->kind, port),
-                               json_array_get(bits, 0) });
-        vec_push(&layout->arena, &reader->ports, port);
+                 (struct pin){ layout->cells.count, net, drives, is_one_of(port, "LSR WRE"),
+                               .role = role_of(cell->kind, port), port });
     }
     cell->pin_end = layout->pins.count;
 }
@@ -108,9 +105,12 @@ static void read_cell(struct reader *reader, json_t *json, const struct placemen
 {
     struct layout *layout = reader->layout;
     const char *mode = text_of(json, "parameters", "MODE");
-    struct cell cell = { json, kind_of(json), NONE, .uses_m = net_at(json, "M") };
+    const char *site = text_of(json, "attributes", "NEXTPNR_BEL");
+    site = *site ? site : text_of(json, "attributes", "BEL");
+    struct cell cell = { json, site, kind_of(json), NONE, .uses_m = net_at(json, "M") };
     read_pins(reader, &cell, request);
     cell.is_ram = cell.kind == LUT && !strcmp(mode, "DPRAM");
+    cell.is_carry = cell.kind == LUT && !strcmp(mode, "CCU2");
     if (cell.kind == FLOP) {
         cell.slice_key = key_of(reader, json, (const char *[]){ "CE", "", "CEMUX", "GSR", "" });
         cell.tile_key =
@@ -131,8 +131,7 @@ static bool is_tied(const struct reader *reader, int sink, int driver, int *step
     const struct layout *layout = reader->layout;
     const struct cell *cell = &layout->cells.items[layout->pins.items[sink].cell];
     const struct cell *source = &layout->cells.items[layout->pins.items[driver].cell];
-    vec_assert_not_empty(&reader->ports);
-    const char *port = reader->ports.items[sink];
+    const char *port = layout->pins.items[sink].port;
     if (cell->kind == FLOP) {
         *step = 0;
         return !strcmp(port, "DI");
@@ -140,7 +139,7 @@ static bool is_tied(const struct reader *reader, int sink, int driver, int *step
     if (cell->kind != LUT)
         return false;
     if (!strcmp(port, "WD")) /* from WDO0 to WDO3, on the third slice */
-        *step = reader->ports.items[driver][3] - '0' - 4;
+        *step = layout->pins.items[driver].port[3] - '0' - 4;
     else if (is_one_of(port, "FXA FXB"))
         *step = (port[2] == 'A' ? -1 : 1) * (net_at(source->json, "F1") ? 1 : 2);
     else
@@ -192,15 +191,13 @@ static void shape_block(struct layout *layout, struct block *block)
         most = cells[*i].position > most ? cells[*i].position : most;
         luts += cells[*i].kind == LUT;
         flops += cells[*i].kind == FLOP;
-        whole_tile |=
-            cells[*i].is_ram || !strcmp(text_of(cells[*i].json, "parameters", "MODE"), "CCU2");
+        whole_tile |= cells[*i].is_ram || cells[*i].is_carry;
     }
     for (int i = block->first_cell; i < block->cell_end; i++)
         cells[layout->members[i]].position -= least;
 
     const struct cell *first = &cells[layout->members[block->first_cell]];
-    const char *site = text_of(first->json, "attributes", "NEXTPNR_BEL");
-    site = *site ? site : text_of(first->json, "attributes", "BEL");
+    const char *site = first->fixed_site;
     block->kind = first->kind <= RAM_WRITER ? LUT : first->kind;
     block->slots = most - least + 1;
     block->alignment = whole_tile ? SLOTS : block->slots;
@@ -283,23 +280,19 @@ void netlist_read(struct layout *layout, json_t *cells, const struct placement_r
     list_net_pins(layout);
 }
 
-json_t *slot_name(int x, int y, int slot, enum cell_kind kind)
-{
-    return json_sprintf("X%d/Y%d/SLICE%c.%s%d", x, y, 'A' + slot / 2, kind == LUT ? "K" : "FF",
-                        slot % 2);
-}
-
 static json_t *site_name(const struct layout *layout, int index)
 {
     const struct cell *cell = &layout->cells.items[index];
     int x = cell_x(layout, index), y = cell_y(layout, index);
-    int slot = (block_of(layout, index)->slot + cell->position) % SLOTS;
+    int slot = cell_slot(layout, index);
     switch (cell->kind) {
     case BLOCK_RAM:
         return json_sprintf("X%d/Y%d/EBR%d", x, y, site_number(layout->fabric, BLOCK_RAM, x));
     case DSP: return json_sprintf("X%d/Y%d/MULT18_%d", x, y, site_number(layout->fabric, DSP, x));
     case RAM_WRITER: return json_sprintf("X%d/Y%d/SLICEC.RAMW", x, y);
-    default: return slot_name(x, y, slot, cell->kind);
+    default:
+        return json_sprintf("X%d/Y%d/SLICE%c.%s%d", x, y, 'A' + slot / 2,
+                            cell->kind == LUT ? "K" : "FF", slot % 2);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "boards/place/layout.h"
 #include "placer_version.h"
 
-#define ATTEMPTS 5
+#define ATTEMPTS 2
 
 const char placer_version[] = PLACER_VERSION;
 
@@ -56,12 +56,13 @@ static void run_steps(void *context)
     struct tiles *tiles = legalize(layout);
     refine(layout, tiles, delays);
     netlist_write_sites(layout);
-    buffer(tiles, run->cells, run->request->spare_net);
 
     struct wire_demand demand;
     wires_estimate(layout, &demand);
     run->report->wire_length = demand.length;
     run->report->congestion = demand.worst;
+    if (run->request->database)
+        route(layout, delays, run->request);
     run->report->lateness = delays_update(delays, 1);
 }
 

@@ -11,12 +11,13 @@ board_tests = {
   'video': [[]],
   'usb_port': [[]],
   'placer': [[]],
-  'memory': [['ulx3s'], ['colorlight-i5', 'clock_mhz=65'], ['tang-nano-20k'],
+  'memory': [['ulx3s'], ['colorlight-i5', 'clock_mhz=50'], ['tang-nano-20k'],
              ['ulx3s', 'memory=bram']],
 }
 foreach name, runs : board_tests
   program = executable('test_' + name, f'test_@name@.c', dependencies: bench_dep,
     build_by_default: false)
+  set_variable(name + '_test', program)
   foreach arguments : runs
     test(' '.join([name] + arguments), program, args: arguments, suite: 'boards', protocol: 'tap',
       env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 900)
@@ -42,7 +43,8 @@ foreach name, suites : script_suites
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider',
            '-o', cli_helpers,
            files(f'test_@name@.py')],
-    env: {'HEDDLE_COMMAND': heddle.full_path()}, protocol: 'tap',
-    depends: [heddle, heddle_icd, last_frame, busy_cycles],
+    env: {'HEDDLE_COMMAND': heddle.full_path(), 'PLACER_TEST': placer_test.full_path()},
+    protocol: 'tap',
+    depends: [heddle, heddle_icd, last_frame, busy_cycles, placer_test],
     suite: suites, timeout: 'long' in suites ? 0 : 900)
 endforeach

@@ -70,6 +70,9 @@ def programmer():
 
 
 def main():
+    if NAME == "python":
+        print(HOME, end="")
+        return
     if ARGUMENTS[0] in ("--version", "-p", "--list-uarch"):
         print("Yosys 0.69 --top" if NAME == "yosys" else "gowin (Version nextpnr-0.11.1)")
         return

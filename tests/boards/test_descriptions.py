@@ -15,7 +15,7 @@ def test_every_folder_is_a_board_and_a_config():
     for name, board in listed.items():
         config = report("info --config", name)
         assert all(config[key] == board[key] for key in ["lanes", "texture", "graphics"])
-        assert board["clock_mhz"] >= (27 if name == "tang-nano-20k" else 50)
+        assert board["clock_mhz"] >= (27 if name == "tang-nano-20k" else 65)
 
 
 def test_the_ulx3s_has_the_default_core():

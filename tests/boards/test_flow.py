@@ -38,7 +38,7 @@ LOAD = f"flash --board {BOARD} --no-self-test --bitstream"
 def test_report(tools):
     found = tools.report(SYNTH)
     assert (found["luts"], found["block_rams"], found["fmax_mhz"]) == (4, 3, 70)
-    assert found["clock_mhz"] == 50 and found["lanes"] >= 2
+    assert found["clock_mhz"] == 65 and found["lanes"] >= 2
     units = {unit["name"]: (unit["instances"], unit["luts"]) for unit in found["units"]}
     assert units == {
         "lane": (2, 3),
@@ -48,7 +48,7 @@ def test_report(tools):
     }
     path = found["critical_path"]
     assert (path["from"], path["to"], path["logic_ns"], path["wire_ns"]) == ("a_q", "b_q", 0.75, 3)
-    assert {"--12k", "--package=CABGA381", "--freq=50.000"} < set(tools.calls[1].split())
+    assert {"--12k", "--package=CABGA381", "--freq=65.000"} < set(tools.calls[1].split())
     assert found["bitstream"] in tools.run(SYNTH).stdout
 
 
@@ -65,10 +65,10 @@ def test_only_what_changed_is_done_again(tools):
 
 
 def test_other_seeds_follow_a_miss(tools):
-    tools.script["fmax"] = {"1": 41, "2": 49.99, "3": 50, "4": 90}
+    tools.script["fmax"] = {"1": 41, "2": 64.99, "3": 65, "4": 90}
     missed = tools.report(SYNTH, "--tries=2", "-o", "out.bit", status=WRONG_RESULT)
     assert (missed["ok"], missed["seed"], missed["bitstream"]) == (False, 2, None)
-    assert "49.9 of its 50 MHz" in missed["error"]["message"]
+    assert "64.9 of its 65 MHz" in missed["error"]["message"]
     assert "ecppack" not in tools.ran and not Path("out.bit").exists()
     assert tools.report(SYNTH)["seed"] == 3
     assert tools.ran == BUILD
@@ -121,6 +121,8 @@ def test_nextpnr_gets_the_placement_with_its_clocks_and_open_ports(tools):
     assert len({cell["attributes"]["BEL"] for cell in rams}) == 3
     assert rams[0]["connections"] == {"open": ["x"]} and module["settings"] == {}
     assert (tools.home / "pins").read_text() == 'FREQUENCY NET "$glbnet$fast" 125.0 MHZ;\n'
+    assert "--router=router1" in tools.calls[2].split()
+    assert "needs placer" in tools.error(SYNTH, "--set=placer=heap", "--set=router=heddle", status=2)
     assert "does not know" in tools.error("synth --board tang-nano-20k --set placer=heddle")
 
 

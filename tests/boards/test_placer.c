@@ -1,4 +1,5 @@
-/* The placer on made-up designs. The suite `synthesis` has nextpnr judge a real one. */
+/* The placer on made-up designs, and the router too if the argument names nextpnr's description of
+ * the 25F. The suite `synthesis` does that, and has nextpnr judge a real design. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -9,10 +10,10 @@
 #include <cmocka.h>
 
 #include "boards/place/place.h"
+#include "sim/tools.h"
 
 #define CLOCK 1
 #define SIDE 12
-#define SPARE_NET 5000
 
 /* Twenty columns of logic, and eight block RAMs and DSPs. */
 static const struct fabric fabric = { 22, 14, 100, { 5 }, { 10 } };
@@ -79,8 +80,7 @@ static int distance(struct site from, struct site to)
 static struct placement_report placed(json_t *cells, uint32_t seed)
 {
     struct placement_report report;
-    assert_true(place(
-        cells, &(struct placement_request){ &fabric, seed, period_of, NULL, SPARE_NET }, &report));
+    assert_true(place(cells, &(struct placement_request){ &fabric, seed, period_of }, &report));
     json_t *taken = json_object(), *cell;
     const char *name;
     json_object_foreach (cells, name, cell) {
@@ -177,39 +177,6 @@ static void blocks_take_the_sites_that_are_free(void **state)
     json_decref(cells);
 }
 
-static json_int_t net_at(json_t *cell, const char *port)
-{
-    json_t *nets = json_object_get(json_object_get(cell, "connections"), port);
-    return json_integer_value(json_array_get(nets, 0));
-}
-
-static void distant_sinks_get_the_signal_through_a_buffer(void **state)
-{
-    (void)state;
-    json_t *cells = mesh(), *cell;
-    add(cells, "TRELLIS_IO", "", 0, "O", -10, NULL);
-    json_object_set_new(json_object_get(json_object_get(cells, "TRELLIS_IO 0"), "attributes"),
-                        "BEL", json_string("X60/Y0/PIOA"));
-    placed(cells, 4);
-    int buffered = 0;
-    const char *name;
-    json_object_foreach (cells, name, cell) {
-        if (strncmp(name, FLOP, strlen(FLOP)) != 0)
-            continue;
-        json_int_t enable = net_at(cell, "CE");
-        if (enable >= SPARE_NET) {
-            char buffer[32];
-            snprintf(buffer, sizeof buffer, "$buffer$%d", (int)enable);
-            assert_int_equal(net_at(json_object_get(cells, buffer), "F"), enable);
-            enable = net_at(json_object_get(cells, buffer), "D");
-            buffered++;
-        }
-        assert_int_equal(enable, 10 + strtol(name + strlen(FLOP), NULL, 10) % SIDE / 2);
-    }
-    assert_in_range(buffered, SIDE, 2 * SIDE);
-    json_decref(cells);
-}
-
 static void a_design_that_cannot_fit_is_refused(void **state)
 {
     (void)state;
@@ -228,13 +195,70 @@ static void a_design_that_cannot_fit_is_refused(void **state)
     }
 }
 
-int main(void)
+/* nextpnr checks all else, but would take any order of a LUT's inputs. */
+static void only_plain_luts_have_any_inputs_swapped(void **state)
 {
+    json_t *cells = mesh();
+    for (int i = 0; i < 70; i++) {
+        int a = 1000 + i, carry = 3000 + i;
+        if (i < 64)
+            add(cells, LUT, "CCU2", 200 + i, "A", a, "B", a + 20, "C", a + 40, "D", a + 60, "FCI",
+                i ? carry - 1 : 0, "FCO", -carry, NULL);
+        else if (i < 68)
+            add(cells, LUT, "DPRAM", 200 + i, "A", a, "B", a + 20, "C", a + 40, "WD", carry, NULL);
+        else
+            add(cells, LUT, "RAMW_BLOCK", 200 + i, NULL);
+    }
+    add(cells, "TRELLIS_RAMW", "", 0, "WDO0", -3064, "WDO1", -3065, "WDO2", -3066, "WDO3", -3067,
+        NULL);
+    struct placement_request request = { &(struct fabric){ 70, 48, 33, { 25, 37 }, { 13 } },
+                                         1,
+                                         period_of,
+                                         NULL,
+                                         *state,
+                                         6,
+                                         json_array() };
+    struct placement_report report;
+    assert_true(place(cells, &request, &report));
+    char *routes = json_dumps(request.routes, 0);
+
+    int in_pairs[3] = { 0 }, across[3] = { 0 }; /* plain, carry, RAM */
+    for (int number = 0; number < 268; number += number == SIDE * SIDE - 1 ? 200 - number : 1) {
+        struct site site = site_of(cells, LUT, number);
+        int kind = (number >= 200) + (number >= 264);
+        for (int from = 0; from < 4; from++) {
+            for (int to = 0; to < 4; to++) {
+                char pip[64];
+                snprintf(pip, sizeof pip, "X%d/Y%d/0_0_%c%d->0_0_%c%d_SLICE", site.x, site.y,
+                         'A' + from, site.slot, 'A' + to, site.slot);
+                if (from != to && strstr(routes, pip))
+                    (from / 2 == to / 2 ? in_pairs : across)[kind]++;
+            }
+        }
+    }
+    assert_true(across[0] && in_pairs[1]);
+    assert_int_equal(across[1] + across[2] + in_pairs[2], 0);
+    free(routes);
+    json_decref(request.routes);
+    json_decref(cells);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1) {
+        size_t size;
+        char *database = file_read(argv[1], &size);
+        const struct CMUnitTest routing[] = {
+            cmocka_unit_test_prestate(only_plain_luts_have_any_inputs_swapped, database),
+        };
+        int status = !database || cmocka_run_group_tests(routing, NULL, NULL);
+        free(database);
+        return status;
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mesh_stays_short_and_keeps_the_rules_on_flops),
         cmocka_unit_test(dedicated_wires_tie_cells_together),
         cmocka_unit_test(blocks_take_the_sites_that_are_free),
-        cmocka_unit_test(distant_sinks_get_the_signal_through_a_buffer),
         cmocka_unit_test(a_design_that_cannot_fit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
