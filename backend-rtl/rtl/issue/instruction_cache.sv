@@ -45,11 +45,11 @@ module instruction_cache
       word: word};
   endfunction
 
-  logic [NUMBER_BITS+TAG_BITS:0] tags[LINES];  // valid, program, tag
-  logic [NUMBER_BITS-1:0]        program_number;
+  logic [NUMBER_BITS+TAG_BITS:0] tags[LINES], tag_q;  // valid, program, tag
+  logic [NUMBER_BITS-1:0]        program_number, number_q;
   code_line_t                    line, decode_line_q, refill_line_q;
   warp_event_t                   decode_q;
-  logic                          odd_q, flush, searching, sweeping, settling_q;
+  logic                          odd_q, usable_q, flush, searching, sweeping, settling_q;
   logic                          requesting_q, filling_q, filled_q, last_answer;
   logic [INDEX_BITS-1:0]         sweep_index, start, index, refill_index;
   logic [OFFSET_BITS-2:0]        answered_q;
@@ -93,6 +93,7 @@ module instruction_cache
   assign index        = line.index ^ start;
   assign refill_index = refill_line_q.index ^ start;
   assign fetched_o    = pair[odd_q][0];
+  assign hit_o        = usable_q && tag_q == {1'b1, number_q, decode_line_q.tag};
   assign last_answer  = answer_i && answered_q == '1;
   assign busy_o       = filling_q;
   assign refilling_o  = ((filling_q || owner_q.valid) && !filled_q) || sweeping || searching;
@@ -108,7 +109,9 @@ module instruction_cache
     // A line's first answer can come before its old tag has gone.
     automatic logic overwritten = RUN_LINES > 1 && filling_q && line.index == refill_line_q.index;
 
-    hit_o         <= !settling && !overwritten && tags[index] == {1'b1, program_number, line.tag};
+    usable_q      <= !settling && !overwritten;
+    tag_q         <= tags[index];
+    number_q      <= program_number;
     odd_q         <= pc_i[0];
     decode_q      <= fetch_i;
     decode_line_q <= line;
