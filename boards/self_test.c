@@ -37,11 +37,11 @@ static bool test_link(struct test *test)
     struct link_identity copies[LINK_TRIALS];
     bool good = link_open(link, test->port);
     for (int i = 0; good && i < LINK_TRIALS; i++)
-        good = link_start_read(link, LINK_IDENTIFY, 0, &copies[i], sizeof copies[i]);
+        good = link_start_read(link, LINK_IDENTIFY, 0, &copies[i], LINK_IDENTITY_BYTES);
     if (!good || !link_finish(link))
         return fail_in_link(test);
     for (int i = 0; i < LINK_TRIALS; i++) {
-        if (memcmp(&copies[i], &link->identity, sizeof copies[i]) != 0)
+        if (memcmp(&copies[i], &link->identity, LINK_IDENTITY_BYTES) != 0)
             return FAIL(test, "the board gives different answers to one question");
     }
     if (!attach_check_identity(link) || !attach_reset_core(link))

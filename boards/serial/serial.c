@@ -185,9 +185,9 @@ static bool reset(struct device *device)
     struct link_identity now;
     *device->error = 0;
     mirror_distrust_board(&serial->mirror);
-    if (!link_start_read(link, LINK_IDENTIFY, 0, &now, sizeof now) || !link_finish(link))
+    if (!link_start_read(link, LINK_IDENTIFY, 0, &now, LINK_IDENTITY_BYTES) || !link_finish(link))
         return lose_link(serial);
-    if (memcmp(&now, &serial->as_flashed, sizeof now) != 0) {
+    if (memcmp(&now, &serial->as_flashed, LINK_IDENTITY_BYTES) != 0) {
         serial->status = DEVICE_LOST;
         return REFUSE(device, "the board on %s now has another bitstream", link->path);
     }
