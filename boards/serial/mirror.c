@@ -214,6 +214,15 @@ static bool read_back(struct mirror *mirror, struct link *link, const uint8_t *m
     return true;
 }
 
+bool mirror_read_back(struct mirror *mirror, struct link *link, unsigned page_shift)
+{
+    uint8_t map[LINK_MAP_BYTES] = { 0 };
+    bool wanted[MAP_UNITS] = { 0 };
+    uint32_t limit = mirror->block_limit;
+    choose_map_units(mirror, page_shift, limit, wanted);
+    return fetch_map(link, wanted, map) && read_back(mirror, link, map, page_shift, limit);
+}
+
 /* Every reply tells whether the core is busy, so asking for a short map saves a round trip. */
 bool mirror_poll(struct mirror *mirror, struct link *link, unsigned page_shift, bool *finished)
 {

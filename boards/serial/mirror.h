@@ -35,6 +35,8 @@ void mirror_distrust_board(struct mirror *mirror);
  * has finished, and if so reads back what it wrote. */
 bool mirror_upload(struct mirror *mirror, struct link *link);
 bool mirror_poll(struct mirror *mirror, struct link *link, unsigned page_shift, bool *finished);
+/* What the submit has written so far, even if it still runs. */
+bool mirror_read_back(struct mirror *mirror, struct link *link, unsigned page_shift);
 
 /* The page shift with which to submit. */
 unsigned mirror_page_shift(const struct mirror *mirror);
