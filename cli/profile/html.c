@@ -6,7 +6,7 @@
 
 /* So that the page of any run opens at once. The JSON has everything. */
 enum { MAX_WORKS = 200, MAX_PROGRAMS = 20, MAX_INSTRUCTIONS = 4000, HOTTEST_ROWS = 12 };
-enum { TIME_COLUMNS = 240, CONTEXT_LINES = 4 };
+enum { TIME_COLUMNS = 160, CONTEXT_LINES = 4 };
 
 static const struct series one_color = { "in use", "#2b62c4" };
 
@@ -31,7 +31,7 @@ static const char *unit_heading(const struct profile *profile)
 
 static void write_summary(struct page *page, const struct profile *profile)
 {
-    fprintf(page->out, "<p>%s, with the config %s. <b>%s</b></p>\n",
+    fprintf(page->out, "<p>%s. Config: %s.</p>\n<p><b>%s</b></p>\n",
             html_text(profile_headline(profile)), html_text(profile->recording->device.config_name),
             html_text(profile->verdict ? profile->verdict : ""));
     FOR_EACH (note, profile->notes)
@@ -60,7 +60,7 @@ static void write_hottest(struct page *page, const struct profile *profile)
     size_t shown = 0;
     FOR_EACH (each, profile->rows) {
         const struct row *row = *each;
-        if (shown >= (row->findings.count ? 2 : 1) * (size_t)HOTTEST_ROWS)
+        if (shown >= (row_stands_out(row) ? 2 : 1) * (size_t)HOTTEST_ROWS)
             continue;
         shown++;
         struct cells cells = cells_of(profile, &row->cost);
@@ -104,7 +104,7 @@ static void write_limits(struct page *page, const struct profile *profile)
         page_row(page);
         page_cell(page, limit->label);
         page_cell(page, limit->note);
-        fputs("<td style='width:30%'>", page->out);
+        fputs("<td class='gauge' style='width:30%'>", page->out);
         chart_bar(page, &one_color, &limit->value, 1, 1);
         page_number_cell(page, limit->text);
     }
@@ -158,7 +158,7 @@ static void write_works(struct page *page, const struct profile *profile)
     const struct recording *recording = profile->recording;
     page_section(page, "Dispatches and draws", cut_note(profile->works.count, MAX_WORKS));
     PAGE_TABLE(page, "What", "Nearest limit", "", unit_heading(profile), ">Share", ">Runs",
-               ">Own shaders");
+               ">Your shaders");
     uint64_t most = 1;
     FOR_EACH (work, profile->works)
         most = cost_uses(&(*work)->cost) > most ? cost_uses(&(*work)->cost) : most;

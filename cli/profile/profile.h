@@ -101,6 +101,8 @@ const char *percent(uint64_t part, uint64_t whole);
 struct profiled_program program_rows(const struct recording *recording,
                                      const struct recorded_program *program, bool trusts_files);
 uint32_t instruction_pc(const struct row *row, const struct recorded_instruction *instruction);
+/* A line with a finding may cost little itself, as a branch does, and still be worth showing. */
+bool row_stands_out(const struct row *row);
 /* Such as "a.comp:12", and the source or what stands in for it. */
 const char *row_place(const struct row *row);
 const char *row_text(const struct row *row);

@@ -6,8 +6,7 @@
 
 /* A branch that splits fewer of its runs is likely a bounds check. */
 #define DIVERGENT_SHARE 0.05
-/* A run of words that starts within a line already takes twice the fewest steps. */
-#define UNCOALESCED_FACTOR 2
+#define CONFLICT_FACTOR 1.5
 /* Lines past the last that has code, for a listing to end on. */
 #define TRAILING_LINES 3
 
@@ -37,19 +36,20 @@ static void judge_access(const struct recording *recording, struct row *row,
     uint32_t banks = heddle_shared_banks(config);
     uint32_t fewest =
         heddle_subgroup_size(config) / (banks < config->lanes ? banks : config->lanes);
+    uint32_t unaligned = fewest + (heddle_subgroup_size(config) + banks - 1) / banks;
 
     if (starts_with(text, "atomic") && steps > fewest * runs)
         add_finding(row,
                     (struct finding){
                         "atomic", format("atomic: %.1f steps each, a lane at a time", steps / runs),
                         steps });
-    else if (conflicts && steps > 1.1 * fewest * runs)
+    else if (conflicts && steps >= CONFLICT_FACTOR * fewest * runs)
         add_finding(row, (struct finding){ "bank conflict",
                                            format("bank conflict: a shared %s takes %.1f steps "
                                                   "where %u could do",
                                                   verb, steps / runs, fewest),
                                            steps });
-    else if (starts_with(text, verb) && steps > UNCOALESCED_FACTOR * fewest * runs)
+    else if (starts_with(text, verb) && steps > unaligned * runs)
         add_finding(row, (struct finding){ "uncoalesced",
                                            format("uncoalesced: a %s takes %.1f steps where %u "
                                                   "could do",
@@ -147,6 +147,11 @@ uint32_t instruction_pc(const struct row *row, const struct recorded_instruction
     return (uint32_t)(instruction - row->program->instructions.items);
 }
 
+bool row_stands_out(const struct row *row)
+{
+    return row->kind == ROW_LINE && row->findings.count;
+}
+
 const char *row_place(const struct row *row)
 {
     const char *name = program_name(row->program);
@@ -164,6 +169,8 @@ const char *row_text(const struct row *row)
     case ROW_LINE: return row->source + strspn(row->source, " \t");
     case ROW_INSTRUCTION: return row->instructions.items[0]->text;
     case ROW_NO_LINE: return "(code of no line, which the compiler adds)";
-    default: return row->program->facts.pipeline ? "(launching warps, and the last writes)" : "";
+    default:
+        return row->program->facts.pipeline ? "(waiting for warps to start, or for the last writes)"
+                                            : "";
     }
 }

@@ -60,7 +60,7 @@ static void print_works(const struct profile *profile, size_t top)
 {
     const struct recording *recording = profile->recording;
     printf("\nDispatches and draws\n  %6s %13s %6s %13s  %-22s %s\n", "Share",
-           recording->device.counts_cycles ? "Cycles" : "Instructions", "Runs", "Own shaders",
+           recording->device.counts_cycles ? "Cycles" : "Instructions", "Runs", "Your shaders",
            "Nearest limit", "What");
     for (size_t i = 0; i < profile->works.count && i < top; i++) {
         const struct recorded_work *work = profile->works.items[i];
@@ -120,14 +120,14 @@ static void print_row(const struct profile *profile, const struct row *row, int 
                         format("    %s", (*instruction)->text));
 }
 
-/* A line with a finding may cost little itself, as a branch does, so as many again of those. */
+/* Past the top rows come as many again of those that stand out. */
 static void print_rows(const struct profile *profile, size_t top, bool lists_instructions)
 {
     row_list shown = { 0 };
     struct heddle_cost hidden = { 0 };
     size_t place_columns = strlen("Place");
     FOR_EACH (row, profile->rows) {
-        if (shown.count >= top && (!(*row)->findings.count || shown.count - top >= top)) {
+        if (shown.count >= top && (!row_stands_out(*row) || shown.count - top >= top)) {
             heddle_add_cost(&hidden, &(*row)->cost);
             continue;
         }

@@ -69,5 +69,6 @@ static const char *describe(const struct recording *recording, const struct hedd
 const char *work_name(const struct recording *recording, const struct recorded_work *work)
 {
     const char *label = work->work.label;
-    return format("%s%s%s", label, *label ? ": " : "", describe(recording, &work->work));
+    const char *place = work->index ? format(" (no. %u of its submit)", work->index + 1) : "";
+    return format("%s%s%s%s", label, *label ? ": " : "", describe(recording, &work->work), place);
 }

@@ -255,6 +255,15 @@ static void add_device(struct recording *recording, const struct heddle_device_r
     recording->device = *device;
 }
 
+static void add_slices(struct recording *recording, struct stream *stream, struct bytes record)
+{
+    struct heddle_slice *slices = (struct heddle_slice *)record.data;
+    for (size_t i = 0; i < record.size / sizeof *slices; i++) {
+        slices[i].program = program_used(stream, slices[i].program);
+        APPEND(recording->slices, (struct recorded_slice){ slices[i], stream->number });
+    }
+}
+
 static void add_record(struct reader *reader, const struct record_frame *frame, void *data)
 {
     static const size_t head_bytes[] = {
@@ -282,12 +291,7 @@ static void add_record(struct reader *reader, const struct record_frame *frame, 
     case HEDDLE_RECORD_PROGRAM: add_program(recording, stream, record); break;
     case HEDDLE_RECORD_COSTS: keep_costs(stream, record); break;
     case HEDDLE_RECORD_ACTIVITY: APPEND(stream->activity, *(struct heddle_activity *)data); break;
-    case HEDDLE_RECORD_SLICES:
-        for (struct heddle_slice *slice = data; rest >= sizeof *slice; rest -= sizeof *slice++) {
-            slice->program = program_used(stream, slice->program);
-            APPEND(recording->slices, (struct recorded_slice){ *slice, stream->number });
-        }
-        break;
+    case HEDDLE_RECORD_SLICES: add_slices(recording, stream, record); break;
     case HEDDLE_RECORD_WORK: add_work(reader, stream, data); break;
     }
 }

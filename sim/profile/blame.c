@@ -16,6 +16,10 @@ enum {
     HEAD_FINISHES_INSTRUCTION = 64,
 };
 
+/* These follow the bus's inputs, which the taps see only after the edge. They go to no program. */
+#define BUS_EVENTS                                                                                 \
+    (1U << COUNTER_BUS_READS | 1U << COUNTER_BUS_WRITES | 1U << COUNTER_DESCRIPTOR_MISSES)
+
 /* Activity comes in ever longer spans, so that a long run gives only some thousands. */
 #define SHORTEST_ACTIVITY 8
 #define ACTIVITY_SPANS 1024
@@ -167,7 +171,7 @@ static void count_issue(struct profiler *profiler, struct watched_core *core,
 static void watch_core(struct profiler *profiler, uint32_t index, const struct core_ports *ports)
 {
     struct watched_core *core = &profiler->cores[index];
-    uint32_t events = *ports->profile_events_o, flags = *ports->profile_memory_o;
+    uint32_t events = *ports->profile_events_o & ~BUS_EVENTS, flags = *ports->profile_memory_o;
     struct pick *now = &core->picks[profiler->cycle % (PICK_TO_COUNT_CYCLES + 1)];
     *now = (struct pick){ *ports->profile_live_o,         *ports->profile_at_barrier_o,
                           *ports->profile_missed_o,       *ports->profile_blocked_o,
