@@ -277,7 +277,8 @@ void gpu_name_pipeline(const struct gpu *gpu, VkPipeline pipeline, const char *n
 {
     VkDebugUtilsObjectNameInfoEXT info = { VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL,
                                            VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, name };
-    INSTANCE_FUNCTION(gpu, vkSetDebugUtilsObjectNameEXT)(gpu->device, &info);
+    if (gpu->is_heddle) /* lavapipe 22 can crash in this call */
+        INSTANCE_FUNCTION(gpu, vkSetDebugUtilsObjectNameEXT)(gpu->device, &info);
 }
 
 void gpu_begin_label(const struct gpu *gpu, VkCommandBuffer commands, const char *text)
