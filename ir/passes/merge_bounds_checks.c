@@ -5,6 +5,7 @@
  *
  * so results never change, and the price is the second copy. The branch is uniform. */
 #include "ir/lookup.h"
+#include "ir/range.h"
 
 enum {
     MAX_RUN = 384,   /* instructions */
@@ -26,30 +27,12 @@ struct group {
 };
 
 struct run {
+    const struct ir_pass *pass;
     struct ir_instr *first, *end;
     struct group groups[MAX_GROUPS];
     uint32_t group_count;
     uint32_t first_new; /* instructions from this index up all stand before the run */
 };
-
-static uint64_t largest_value(const struct ir_instr *value, unsigned depth)
-{
-    if (ir_is(value, IR_IS_LEAF))
-        return value->value;
-    if (!depth || !ir_is(value, IR_IS_ALU) || value->src_count != 2)
-        return UINT32_MAX;
-    uint64_t a = largest_value(value->src[0], depth - 1), largest = UINT32_MAX;
-    uint64_t b = largest_value(value->src[1], depth - 1);
-    if (value->op == IR_OP_IAND || value->op == IR_OP_UMIN)
-        largest = a < b ? a : b;
-    else if (value->op == IR_OP_IADD || value->op == IR_OP_IOR)
-        largest = a + b;
-    else if (value->op == IR_OP_IMUL)
-        largest = a * b;
-    else if (value->op == IR_OP_ISHL && b < 32)
-        largest = a << b;
-    return largest < UINT32_MAX ? largest : UINT32_MAX;
-}
 
 static bool is_before(const struct run *run, const struct ir_instr *value)
 {
@@ -67,24 +50,25 @@ static bool can_move_before(const struct run *run, const struct ir_instr *value,
     return can;
 }
 
-static void move_before(const struct run *run, struct ir_shader *shader, struct ir_instr *value)
+static void move_before(const struct run *run, struct ir_instr *value)
 {
     if (is_before(run, value))
         return;
     for (unsigned i = 0; i < value->src_count; i++)
-        move_before(run, shader, value->src[i]);
+        move_before(run, value->src[i]);
     ir_move_before(run->first, value);
-    value->index = shader->value_count++;
+    value->index = run->pass->shader->value_count++;
 }
 
-static struct group group_of_one(struct ir_shader *shader, struct ir_instr *access)
+static struct group group_of_one(const struct run *run, struct ir_instr *access)
 {
     struct group group = { access, access, .low = access->imm, .high = access->imm, .count = 1 };
     for (unsigned i = 0; i < 2; i++) {
         struct ir_instr *part = access->src[IR_SRC_OFFSET + i];
-        uint64_t largest = largest_value(part, MAX_DEPTH);
-        group.parts[i] = largest < MAX_SPREAD ? ir_const(shader, 32, 0) : part;
-        group.high += largest < MAX_SPREAD ? largest : 0;
+        struct ir_range range = ir_range_of(run->pass, part, MAX_DEPTH);
+        bool is_small = range.low >= 0 && range.high < MAX_SPREAD;
+        group.parts[i] = is_small ? ir_const(run->pass->shader, 32, 0) : part;
+        group.high += is_small ? range.high : 0;
     }
     return group;
 }
@@ -121,14 +105,14 @@ static void add_access(struct run *run, struct group one)
 }
 
 /* Stops at `end`, if it has not stopped before. */
-static void find_groups(struct run *run, struct ir_shader *shader, const struct ir_instr *end)
+static void find_groups(struct run *run, const struct ir_instr *end)
 {
     run->group_count = 0;
     run->end = run->first;
     for (int i = 0; i < MAX_RUN && run->end != end && ir_may_be_copied(run->end); i++) {
         ir_resolve_srcs(run->end);
         if (ir_needs_descriptor(run->end))
-            add_access(run, group_of_one(shader, run->end));
+            add_access(run, group_of_one(run, run->end));
         run->end = run->end->next;
     }
 }
@@ -157,13 +141,13 @@ static bool is_covered(const struct group *group)
 }
 
 /* Returns whether the run that starts at run->first is worth its copy. */
-static bool plan(struct run *run, struct ir_shader *shader)
+static bool plan(struct run *run)
 {
-    find_groups(run, shader, NULL);
+    find_groups(run, NULL);
     /* A group whose address the run itself loads will start a run of its own. */
     for (uint32_t i = 1; i < run->group_count; i++)
         if (run->groups[i].count >= MIN_COVERED && !run->groups[i].is_known_at_start)
-            find_groups(run, shader, run->groups[i].first);
+            find_groups(run, run->groups[i].first);
     find_partners(run);
 
     uint32_t covered = 0;
@@ -222,26 +206,26 @@ static struct ir_instr *all_in_range(struct ir_builder *b, const struct run *run
     return diverges ? OP(IEQ, OP(BALLOT, strays), U32(0)) : ir_invert(b, strays);
 }
 
-static void split(const struct ir_pass *pass, struct run *run)
+static void split(struct run *run)
 {
-    struct ir_shader *shader = pass->shader;
+    struct ir_shader *shader = run->pass->shader;
     for (const struct group *group = run->groups; group < run->groups + run->group_count; group++) {
         if (is_covered(group)) {
-            move_before(run, shader, group->first->src[IR_SRC_RESOURCE]);
-            move_before(run, shader, group->parts[0]);
-            move_before(run, shader, group->parts[1]);
+            move_before(run, group->first->src[IR_SRC_RESOURCE]);
+            move_before(run, group->parts[0]);
+            move_before(run, group->parts[1]);
         }
     }
     struct ir_builder b = ir_builder_before(shader, run->first);
     struct ir_instr *choice = ir_begin_if(&b, all_in_range(&b, run));
-    struct ir_instr **unchecked = arena_new(pass->scratch, struct ir_instr *, MAX_RUN);
+    struct ir_instr **unchecked = arena_new(run->pass->scratch, struct ir_instr *, MAX_RUN);
     uint32_t first_copy = shader->value_count, count = 0;
 
     ir_clone_range(&b, run->first, run->end);
     for (struct ir_instr *instr = run->first; instr != run->end; instr = instr->next) {
         unchecked[count++] = instr->link;
         if (ir_needs_descriptor(instr)) {
-            struct group one = group_of_one(shader, instr);
+            struct group one = group_of_one(run, instr);
             instr->link->flags |= is_covered(find_group(run, &one)) ? IR_IN_BOUNDS : 0;
         }
     }
@@ -261,11 +245,11 @@ bool ir_merge_bounds_checks(const struct ir_pass *pass)
     struct ir_shader *shader = pass->shader;
     ir_renumber(shader);
     ir_analyze_divergence(pass);
-    struct run run = { .first = shader->entry->end->next, .first_new = shader->value_count };
+    struct run run = { pass, shader->entry->end->next, .first_new = shader->value_count };
     bool progress = false;
     while (run.first->op != IR_OP_END) {
-        if (ir_needs_descriptor(run.first) && plan(&run, shader)) {
-            split(pass, &run);
+        if (ir_needs_descriptor(run.first) && plan(&run)) {
+            split(&run);
             run.first = run.end;
             progress = true;
         } else {
