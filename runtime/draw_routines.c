@@ -5,6 +5,9 @@
 
 #include "runtime/segment.h"
 
+/* From this many draws on, it pays to compile a second set-up shader for the small ones. */
+#define MANY_DRAWS 8
+
 struct builder {
     const struct routine_context *context;
     struct command_buffer *commands;
@@ -14,8 +17,11 @@ struct builder {
     struct span vertex_parameters, vertex_descriptors, vertex_routine;
     struct span fragment_parameters, fragment_descriptor, fragment_routine;
     struct span captures;
-    struct library_key setup_key;
-    uint32_t setup_routine;
+    struct known_routine {
+        struct library_key key;
+        uint32_t address;
+    } setups[2]; /* by whether it shares warps */
+    bool has_many_draws;
     uint32_t shared_descriptors;
 };
 
@@ -162,11 +168,13 @@ static struct format_channel depth_channel(const struct builder *b)
     return format_info[b->context->rendering->attachments[TILE_DEPTH_STENCIL].format].channels[0];
 }
 
-static uint32_t setup_routine(struct builder *b)
+static uint32_t setup_routine(struct builder *b, bool shares_warps)
 {
     const struct graphics_pipeline *pipeline = b->state->pipeline;
     struct library_key key = assembly_key(LIBRARY_SETUP, b->state);
     uint32_t *flags = &key.constants[SETUP_CONSTANT_FLAGS];
+    if (shares_warps)
+        *flags |= SETUP_SHARES_WARPS;
     if (pipeline->fragment.depth_clamp)
         *flags |= SETUP_DEPTH_CLAMP;
     if (pipeline->biases_depth && depth_channel(b).width)
@@ -176,8 +184,9 @@ static uint32_t setup_routine(struct builder *b)
     key.constants[SETUP_CONSTANT_SMOOTH] = pipeline->linkage.smooth_varyings;
     key.constants[SETUP_CONSTANT_LINEAR] = pipeline->linkage.linear_varyings;
     key.constants[SETUP_CONSTANT_FLAT] = pipeline->linkage.flat_varyings;
-    if (memcmp(&key, &b->setup_key, sizeof key) == 0)
-        return b->setup_routine;
+    struct known_routine *last = &b->setups[shares_warps];
+    if (memcmp(&key, &last->key, sizeof key) == 0)
+        return last->address;
 
     const struct routine_context *context = b->context;
     struct device_record descriptors[] = {
@@ -189,11 +198,11 @@ static uint32_t setup_routine(struct builder *b)
         [SETUP_BINDING_BINS] = span_descriptor(context->memory.bins),
         [SETUP_BINDING_STRIPS] = span_descriptor(context->memory.strips),
     };
-    b->setup_key = key;
-    b->setup_routine = record_library_routine(b->commands, &key, descriptors,
-                                              sizeof descriptors / sizeof *descriptors,
-                                              &context->setup, sizeof context->setup);
-    return b->setup_routine;
+    last->key = key;
+    last->address = record_library_routine(b->commands, &key, descriptors,
+                                           sizeof descriptors / sizeof *descriptors,
+                                           &context->setup, sizeof context->setup);
+    return last->address;
 }
 
 /* The first pixel whose centre is at or past a position. */
@@ -263,7 +272,9 @@ static struct batch_state batch_state_of(struct builder *b)
     if (b->state->captures)
         state.geometry_routines[GEOMETRY_FEEDBACK] = feedback_routine(b);
     if (!pipeline->discards) {
-        state.geometry_routines[GEOMETRY_SETUP] = setup_routine(b);
+        state.geometry_routines[GEOMETRY_SETUP] = setup_routine(b, false);
+        if (b->has_many_draws && b->commands->gpu->device->config.subgroup_size == SETUP_GROUP_SIZE)
+            state.geometry_routines[GEOMETRY_SMALL_SETUP] = setup_routine(b, true);
         state.fragment_routine = fragment_routine(b);
     }
     return state;
@@ -272,7 +283,8 @@ static struct batch_state batch_state_of(struct builder *b)
 void record_draw_routines(const struct routine_context *context, const struct segment *segment,
                           struct batch_state *batch_states, struct setup_state *setup_states)
 {
-    struct builder b = { context, context->commands };
+    struct builder b = { context, context->commands,
+                         .has_many_draws = segment->draw_count >= MANY_DRAWS };
     struct device_record shared[SHARED_COUNT] = {
         [SHARED_SLICES] = span_descriptor(context->memory.vertex_slices),
         [SHARED_RECORDS] = span_descriptor(context->memory.vertex_records),

@@ -4,6 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_EXT_control_flow_attributes : require
 #include "batch.glsl"
 
 layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
@@ -68,30 +69,38 @@ void cut(inout uint primitives, inout uint instances, batch_state state, uint wo
 }
 
 // Appends the dispatches of one step, for the lanes that have a routine. Neighbours with the same
-// routine go in one dispatch, as wide as the widest of them, if they are small and `may_share`.
-void emit_step(inout uint list, uint routine, uint groups, uint slice, bool may_share)
+// routine go in one dispatch, as wide as the widest of them, if they are small. A slice's size is in
+// workgroups, or for GEOMETRY_SMALL_SETUP in lanes.
+void emit_step(inout uint list, const uint kind, uint routine, uint size, uint slice)
 {
     uint wanted = ballot(routine != 0);
     if (wanted == 0)
         return;
     uint followers = 0, rows = 1;
-    if (may_share && (wanted & wanted - 1) != 0) {
-        uint small = ballot(routine != 0 && groups <= 1 << LOG2_SMALL_GROUPS);
+    // Strips and feedback carry state from one slice to the next.
+    bool may_share = kind != GEOMETRY_STRIPS && kind != GEOMETRY_FEEDBACK;
+    uint log2_widest = 0;
+    if (kind == GEOMETRY_SMALL_SETUP || may_share && (wanted & wanted - 1) != 0) {
+        uint small = ballot(routine != 0 && size <= 1 << LOG2_SMALL_GROUPS);
         followers = small & small << 1 & ballot(routine == subgroupShuffle(routine, LANE - 1));
         uint after = followers >> LANE >> 1;
         uint run = (after ^ after + 1) << LANE;
         rows = bitCount(run);
-        uint widest = 1;
         for (int bit = 0; bit < LOG2_SMALL_GROUPS; bit++)
-            widest <<= uint((ballot(groups > 1 << bit) & run) != 0);
-        groups = rows > 1 ? widest : groups;
+            log2_widest += uint((ballot(size > 1 << bit) & run) != 0);
+        size = rows > 1 ? 1u << log2_widest : size;
     }
     uint leaders = wanted & ~followers;
     if ((leaders >> LANE & 1) != 0) {
         uint at = list + bitCount(leaders & lanes_below()) * (GEOMETRY_COMMANDS * COMMAND_BYTES);
         emit(at, command_call(EARLY, routine));
-        emit(at, command_group_base(0, slice, 0));
-        emit(at, command_dispatch(groups, rows, 1));
+        if (kind == GEOMETRY_SMALL_SETUP) {
+            emit(at, command_group_base(0, slice, rows << SETUP_COUNT_SHIFT | log2_widest));
+            emit(at, command_dispatch(divide_up(rows << log2_widest, SETUP_GROUP_SIZE), 1, 1));
+        } else {
+            emit(at, command_group_base(0, slice, 0));
+            emit(at, command_dispatch(size, rows, 1));
+        }
     }
     list += bitCount(leaders) * (GEOMETRY_COMMANDS * COMMAND_BYTES);
 }
@@ -163,16 +172,18 @@ void main()
             setup_slices[slice] = setup_slice(primitives * instances, primitives, elements,
                                               record_offset, primitive, first_word, draw.state);
         }
-        // Strips and feedback carry state from one slice to the next.
         uint routines[] = state.geometry_routines;
-        for (uint i = 0; i < GEOMETRY_STEPS; i++)
-            routines[i] = taken ? routines[i] : 0;
-        emit_step(lists[GEOMETRY_STRIPS], routines[GEOMETRY_STRIPS], min(words, 1), slice, false);
-        emit_step(lists[GEOMETRY_VERTEX], routines[GEOMETRY_VERTEX],
-                  divide_up(records, VERTEX_GROUP_SIZE), slice, true);
-        emit_step(lists[GEOMETRY_FEEDBACK], routines[GEOMETRY_FEEDBACK], min(words, 1), slice,
-                  false);
-        emit_step(lists[GEOMETRY_SETUP], routines[GEOMETRY_SETUP], words, slice, true);
+        uint lanes = primitives * instances;
+        bool is_small = routines[GEOMETRY_SMALL_SETUP] != 0 && lanes - 1 < SETUP_MOST_LANES;
+        routines[GEOMETRY_SETUP] = is_small ? 0 : routines[GEOMETRY_SETUP];
+        routines[GEOMETRY_SMALL_SETUP] = is_small ? routines[GEOMETRY_SMALL_SETUP] : 0;
+        uint sizes[GEOMETRY_STEPS];
+        sizes[GEOMETRY_STRIPS] = sizes[GEOMETRY_FEEDBACK] = min(words, 1);
+        sizes[GEOMETRY_VERTEX] = divide_up(records, VERTEX_GROUP_SIZE);
+        sizes[GEOMETRY_SETUP] = words;
+        sizes[GEOMETRY_SMALL_SETUP] = max(lanes, SETUP_FEWEST_LANES);
+        [[unroll]] for (uint i = 0; i < GEOMETRY_STEPS; i++)
+            emit_step(lists[i], i, taken ? routines[i] : 0, sizes[i], slice);
 
         uint routine = state.fragment_routine, before = subgroupShuffle(routine, LANE - 1);
         bool starts_run = taken && routine != (LANE == 0 ? last_routine : before);
@@ -208,9 +219,12 @@ void main()
             (is_first ? TILE_FIRST : 0) | (next_draw < batch.draw_count ? 0 : TILE_LAST);
         progress.run_count = run_count;
         progress.runs[run_count].first_word = word_count;
-        for (uint i = 1; i <= GEOMETRY_STEPS; i++) {
-            uint next_list = batch.geometry_lists + i * batch.geometry_list_bytes;
-            emit(lists[i - 1], command_jump(EARLY, i < GEOMETRY_STEPS ? next_list : batch.planner));
+        // Each list jumps to the next that is not empty.
+        uint next = batch.planner;
+        for (int i = GEOMETRY_STEPS - 1; i >= 0; i--) {
+            uint start = batch.geometry_lists + i * batch.geometry_list_bytes, end = lists[i];
+            emit(lists[i], command_jump(EARLY, next));
+            next = end != start ? start : next;
         }
     }
     clear_bins(word_count);

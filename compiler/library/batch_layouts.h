@@ -42,7 +42,8 @@ struct batch_draw {
 #define GEOMETRY_VERTEX 1
 #define GEOMETRY_FEEDBACK 2
 #define GEOMETRY_SETUP 3
-#define GEOMETRY_STEPS 4
+#define GEOMETRY_SMALL_SETUP 4 /* with SETUP_SHARES_WARPS, in its place for small slices */
+#define GEOMETRY_STEPS 5
 #define GEOMETRY_COMMANDS 3 /* for a slice in one step, at most */
 
 #define BATCH_INDEXED 1u

@@ -8,21 +8,55 @@ layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(push_constant) uniform Parameters { plan_parameters plan; };
 layout(binding = BATCH_BINDING_PROGRESS) readonly buffer Progress { batch_progress progress; };
 
-void emit_runs(inout uint at, uint bin)
+// A bit for each of up to 32 words of a bin that is not zero.
+uint touched_words(uint bin, uint first, uint count)
 {
-    uint word = 0;
-    for (uint run = 0; run < progress.run_count; run++) {
-        uint first = STAGE_NONE, last = 0;
-        for (uint end = progress.runs[run + 1].first_word; word < end; word++) {
-            bool touches = memory[bin / 4 + word] != 0;
-            first = touches ? min(first, word) : first;
-            last = touches ? word : last;
+    const uint AT_ONCE = 4; // so that their latencies overlap
+    uint touched = 0;
+    for (uint start = 0; start < count; start += AT_ONCE) {
+        for (uint i = 0; i < AT_ONCE; i++)
+            touched |= memory[bin / 4 + (first + start) + i] != 0 ? 1u << start + i : 0;
+    }
+    return touched & ~0u >> 32 - count;
+}
+
+void emit_raster(inout uint at, uint bin, uint run, uint first, uint count)
+{
+    emit(at, command_call(EARLY, progress.runs[run].routine));
+    emit(at, command_raster(TILE_WIDTH, plan.tile_height, bin, first, count, plan.edges));
+}
+
+void emit_run(inout uint at, uint bin, uint run)
+{
+    uint first = STAGE_NONE, last = 0, end = progress.runs[run + 1].first_word;
+    for (uint word = progress.runs[run].first_word; word < end; word += 32) {
+        uint touched = touched_words(bin, word, min(end - word, 32));
+        first = touched != 0 ? min(first, word + findLSB(touched)) : first;
+        last = touched != 0 ? word + findMSB(touched) : last;
+    }
+    if (first != STAGE_NONE)
+        emit_raster(at, bin, run, first, last - first + 1);
+}
+
+// Small draws that change the fragment routine make runs of one word. Of those, each tile visits
+// only its own.
+void emit_runs(inout uint at, uint bin, bool exists)
+{
+    for (uint run = 0; run < progress.run_count;) {
+        uint own = min(run + LANE, progress.run_count - 1), singles = 0;
+        if (progress.run_count > 1) {
+            uint words = progress.runs[own + 1].first_word - progress.runs[own].first_word;
+            uint single = ballot(words == 1 && own == run + LANE);
+            singles = bitCount(single & ~(single + 1));
         }
-        if (first != STAGE_NONE) {
-            emit(at, command_call(EARLY, progress.runs[run].routine));
-            emit(at, command_raster(TILE_WIDTH, plan.tile_height, bin, first, last - first + 1,
-                                    plan.edges));
+        if (exists && singles == 0)
+            emit_run(at, bin, run);
+        if (exists && singles != 0) {
+            uint word = progress.runs[run].first_word;
+            for (uint rest = touched_words(bin, word, singles); rest != 0; rest &= rest - 1)
+                emit_raster(at, bin, run + findLSB(rest), word + findLSB(rest), 1);
         }
+        run += max(singles, 1);
     }
 }
 
@@ -36,8 +70,6 @@ bool meets_clear(uint x, uint y)
 void main()
 {
     uint tile = gl_GlobalInvocationID.x;
-    if (tile >= plan.tile_count)
-        return;
     uint row = uint((float(tile) + 0.5) * plan.column_share);
     uint x = plan.left + (tile - row * plan.columns) * TILE_WIDTH;
     uint y = plan.top + row * plan.tile_height;
@@ -45,7 +77,9 @@ void main()
     uint list = plan.tile_lists + tile * list_bytes, phase = progress.phase;
 
     uint runs = list + 2 * COMMAND_BYTES, at = runs;
-    emit_runs(at, plan.bins + tile * plan.bin_words * 4);
+    emit_runs(at, plan.bins + tile * plan.bin_words * 4, tile < plan.tile_count);
+    if (tile >= plan.tile_count)
+        return;
     bool is_touched = at != runs;
     bool has_work = is_touched || ((plan.untouched_phases >> phase & 1) != 0 && meets_clear(x, y));
     if (has_work) {

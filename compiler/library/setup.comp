@@ -25,6 +25,8 @@ layout(binding = SETUP_BINDING_STRIPS) readonly buffer Strips { strip_place carr
 
 const uint CULL_FRONT = 1, CULL_BACK = 2, CLOCKWISE = 1;
 
+#define LOG2_SLICE_LANES (gl_WorkGroupID.z % (1u << SETUP_COUNT_SHIFT)) // with SETUP_SHARES_WARPS
+
 // The workgroup's edge records, on their way to memory. The odd pitch keeps lanes in different banks.
 const uint EDGE_RECORD_WORDS = 16, STAGING_PITCH = EDGE_RECORD_WORDS + 1;
 shared int staged[SETUP_GROUP_SIZE * STAGING_PITCH];
@@ -263,10 +265,15 @@ uint lanes_that_exceed(uvec2 span, uvec2 limits)
 // Small warps share each word of the bins.
 void put_in_word(uint word, uint bits)
 {
-    if (WARP == SETUP_GROUP_SIZE)
+    if (HAS(SETUP_SHARES_WARPS)) {
+        uint lanes = 1u << LOG2_SLICE_LANES, own = bits >> (LANE & -lanes) & (1u << lanes) - 1;
+        if (own != 0)
+            bins[word] = own;
+    } else if (WARP == SETUP_GROUP_SIZE) {
         bins[word] = bits;
-    else if (subgroupElect())
+    } else if (subgroupElect()) {
         atomicOr(bins[word], bits << gl_SubgroupID * WARP);
+    }
 }
 
 // The lanes take turns to lead the warp over their own tiles. For each tile all lanes vote, so their
@@ -329,21 +336,23 @@ void stage_edge_record(Edge edges[3], ivec4 box)
 // for each word. The records of dropped primitives are junk that no bin points to.
 void store_edge_records(uint word, uint drawn)
 {
-    const uint AT_ONCE = 4;
+    const uint AT_ONCE = SETUP_FEWEST_LANES;
     uint from = LANE + LANE / EDGE_RECORD_WORDS;
     for (uint first = gl_SubgroupID * WARP; drawn != 0; first += AT_ONCE, drawn >>= AT_ONCE) {
         if (drawn % (1u << AT_ONCE) == 0)
             continue;
+        uint record = word * SETUP_GROUP_SIZE + first;
+        if (HAS(SETUP_SHARES_WARPS))
+            record += (first >> LOG2_SLICE_LANES) * (SETUP_GROUP_SIZE - (1u << LOG2_SLICE_LANES));
         for (uint i = 0; i < AT_ONCE * EDGE_RECORD_WORDS; i += WARP)
-            edge_records[(word * SETUP_GROUP_SIZE + first) * EDGE_RECORD_WORDS + i + LANE] =
+            edge_records[record * EDGE_RECORD_WORDS + i + LANE] =
                 staged[first * STAGING_PITCH + i + i / EDGE_RECORD_WORDS + from];
     }
 }
 
 // Returns whether the lane's primitive is drawn.
-bool set_up(setup_slice slice, uint word)
+bool set_up(setup_slice slice, uint number, uint word)
 {
-    uint number = gl_GlobalInvocationID.x;
     uint primitive = slice.first_word * SETUP_GROUP_SIZE + number, first_record = 0;
     if (number >= slice.primitives)
         return false;
@@ -414,9 +423,17 @@ bool set_up(setup_slice slice, uint word)
 
 void main()
 {
-    setup_slice slice = slices[gl_WorkGroupID.y];
-    uint word = slice.first_word + gl_WorkGroupID.x;
-    uint drawn = subgroupBallot(set_up(slice, word)).x;
+    uint index = gl_WorkGroupID.y, number = gl_GlobalInvocationID.x, groups = gl_WorkGroupID.x;
+    uint first_word = slices[index].first_word + groups, word = first_word;
+    if (HAS(SETUP_SHARES_WARPS)) {
+        // Each of these slices takes one word.
+        uint count = gl_WorkGroupID.z >> SETUP_COUNT_SHIFT, place = number >> LOG2_SLICE_LANES;
+        first_word = slices[index].first_word + (groups * SETUP_GROUP_SIZE >> LOG2_SLICE_LANES);
+        word = slices[index].first_word + place;
+        index += min(place, count - 1);
+        number = place < count ? number - (place << LOG2_SLICE_LANES) : SETUP_GROUP_SIZE;
+    }
+    uint drawn = subgroupBallot(set_up(slices[index], number, word)).x;
     subgroupBarrier();
-    store_edge_records(word, drawn);
+    store_edge_records(first_word, drawn);
 }

@@ -43,6 +43,13 @@
 #define SETUP_DEPTH_CLAMP 4u
 #define SETUP_DEPTH_BIAS 8u
 #define SETUP_FLOAT_DEPTH 16u /* with SETUP_DEPTH_BIAS: the attachment is floating-point */
+/* Slices of few primitives share a warp, which must be as wide as a workgroup. Each of the
+ * z >> SETUP_COUNT_SHIFT slices from y on gets 2 ** (the rest of z) lanes, from
+ * SETUP_FEWEST_LANES to SETUP_MOST_LANES. None may be empty. */
+#define SETUP_SHARES_WARPS 32u
+#define SETUP_COUNT_SHIFT 8
+#define SETUP_FEWEST_LANES 4u
+#define SETUP_MOST_LANES 16u
 
 /* Tile (column, row) starts at pixel (column << SETUP_LOG2_TILE_WIDTH, row << log2_tile_height).
  * Its bin is at word first_bin + row * row_words + column * bin_words, modulo 2^32. */

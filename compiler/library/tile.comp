@@ -2,6 +2,7 @@
 // size of each texel. One workgroup runs; its x and y are the tile's corner and its z the phase.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
 #include "batch.glsl"
 
 // A team is one warp, or several small ones. There are enough to keep the bus busy; each more would
@@ -10,7 +11,7 @@
 #define TEAM_SIZE 32u
 #define TEAM (gl_SubgroupID / (TEAM_SIZE / WARP))
 #define MEMBER (gl_SubgroupID % (TEAM_SIZE / WARP) * WARP + LANE)
-#define ROWS_AT_ONCE clamp(HEIGHT / TEAMS, 1u, 4u) // so that their latencies overlap
+#define MOST_COLUMNS 8u // words of a row for each member
 
 layout(local_size_x = TEAMS * TEAM_SIZE) in;
 layout(constant_id = TILE_CONSTANT_HEIGHT) const uint HEIGHT = 2;
@@ -63,6 +64,13 @@ rows rows_of(attachment a)
                 a.start + PIXEL(0u, y - CORNER.y));
 }
 
+void advance(inout rows r, uint count)
+{
+    r.count -= count;
+    r.memory_start += count * r.memory_step;
+    r.tile_start += count * TEAMS * TILE_WIDTH;
+}
+
 uint texels_in_word(attachment a)
 {
     return max(4 / a.bytes, 1);
@@ -106,24 +114,10 @@ uint inside_area(attachment a, uint x)
     return inside;
 }
 
-void move_rows(attachment a, inout rows r, const uint count, uint inside, bool storing)
+// In the tile, from the start of a row: where the texels of a word of that row in memory begin.
+uint place_of(attachment a, uint word)
 {
-    uint bits[4];
-    for (uint i = 0; i < count; i++) {
-        if (storing)
-            bits[i] = read_tile(a, r.tile_start + i * TEAMS * TILE_WIDTH);
-        else
-            bits[i] = memory[r.memory_start + i * r.memory_step];
-    }
-    for (uint i = 0; i < count; i++) {
-        if (storing)
-            write_memory(a, r.memory_start + i * r.memory_step, bits[i], inside);
-        else
-            write_tile(a, r.tile_start + i * TEAMS * TILE_WIDTH, bits[i]);
-    }
-    r.count -= count;
-    r.memory_start += count * r.memory_step;
-    r.tile_start += count * TEAMS * TILE_WIDTH;
+    return word % layers_of(a) * LAYER_WORDS + PIXEL(word / layers_of(a) * texels_in_word(a), 0u);
 }
 
 // Moves one word of memory in each row. A team takes neighbouring words, so it fills whole lines.
@@ -132,20 +126,76 @@ void move_column(attachment a, rows r, uint word, bool storing)
     uint x = word / layers_of(a) * texels_in_word(a), inside = inside_area(a, x);
     if (inside == 0 || a.bytes == 1 && x >= TILE_WIDTH)
         return;
+    [[dont_unroll]] for (; r.count != 0; advance(r, 1)) {
+        if (storing)
+            write_memory(a, word + r.memory_start, read_tile(a, place_of(a, word) + r.tile_start),
+                         inside);
+        else
+            write_tile(a, place_of(a, word) + r.tile_start, memory[word + r.memory_start]);
+    }
+}
 
-    r.tile_start += word % layers_of(a) * LAYER_WORDS + PIXEL(x, 0u);
-    r.memory_start += word;
-    while (r.count >= ROWS_AT_ONCE)
-        move_rows(a, r, ROWS_AT_ONCE, inside, storing);
-    while (ROWS_AT_ONCE > 1 && r.count != 0)
-        move_rows(a, r, 1, inside, storing);
+// Most tiles need no mask, and then a word takes only a load and a store, at constant offsets.
+bool has_whole_rows(attachment a)
+{
+    return all(bvec3(a.bytes > 1, CORNER.x >= parameters.area.left,
+                     CORNER.x + TILE_WIDTH <= parameters.area.right));
+}
+
+uint columns_of(attachment a)
+{
+    return TILE_WIDTH / 4 * a.bytes / TEAM_SIZE;
+}
+
+// All loads come first, so that their latencies overlap.
+void move_whole_rows(attachment a, inout rows r, const uint count, bool storing)
+{
+    uint bits[MOST_COLUMNS], in_tile[MOST_COLUMNS], in_memory[MOST_COLUMNS];
+    [[unroll]] for (uint i = 0; i < count * columns_of(a); i++) {
+        uint row = i / columns_of(a), word = i % columns_of(a) * TEAM_SIZE;
+        in_tile[i] =
+            place_of(a, MEMBER) + r.tile_start + (row * TEAMS * TILE_WIDTH + place_of(a, word));
+        in_memory[i] = MEMBER + (r.memory_start + row * r.memory_step) + word;
+        bits[i] = storing ? read_tile(a, in_tile[i]) : memory[in_memory[i]];
+    }
+    [[unroll]] for (uint i = 0; i < count * columns_of(a); i++) {
+        if (storing)
+            memory[in_memory[i]] = bits[i];
+        else
+            write_tile(a, in_tile[i], bits[i]);
+    }
+    advance(r, count);
 }
 
 void move(attachment a, bool storing)
 {
     rows r = rows_of(a);
-    for (uint word = 0; word < TILE_WIDTH / 4 * a.bytes; word += TEAM_SIZE)
+    uint fitting = MOST_COLUMNS / texels_in_word(a) / max(columns_of(a), 1);
+    uint at_once = clamp(HEIGHT / TEAMS, 1, fitting);
+    if (has_whole_rows(a)) {
+        [[dont_unroll]] while (r.count >= at_once)
+            move_whole_rows(a, r, at_once, storing);
+    }
+    if (r.count == 0)
+        return;
+    [[dont_unroll]] for (uint word = 0; word < TILE_WIDTH / 4 * a.bytes; word += TEAM_SIZE)
         move_column(a, r, word + MEMBER, storing);
+}
+
+// A word of memory that holds the clear colour, unless a texel is one byte.
+uint clear_word(attachment a, uint word)
+{
+    uint bits = parameters.attachments[a.index].clear_words[word % layers_of(a)];
+    return a.bytes == 2 ? bits * 0x10001 : bits;
+}
+
+void fill_whole_rows(attachment a)
+{
+    uint bits = clear_word(a, MEMBER);
+    [[dont_unroll]] for (rows r = rows_of(a); r.count != 0; advance(r, 1)) {
+        [[unroll]] for (uint i = 0; i < columns_of(a); i++)
+            memory[MEMBER + r.memory_start + i * TEAM_SIZE] = bits;
+    }
 }
 
 #include "tile_changes.glsl"
@@ -186,7 +236,9 @@ void act(uint action, uint index, uint size_code, inout uint start)
     bool loads = (action & 1u << TILE_LOAD_SHIFT + index) != 0;
     bool stores = (action & 1u << TILE_STORE_SHIFT + index) != 0;
     bool clears = (action & 1u << TILE_CLEAR_SHIFT + index) != 0;
-    bool has_map = (MAPS >> index & 1) != 0, blank = has_map && clears && stores && !loads;
+    bool has_map = (MAPS >> index & 1) != 0;
+    // The clear colour can go straight to memory.
+    bool blank = clears && stores && !loads && (has_map || has_whole_rows(a));
     if (loads)
         move(a, false);
     if (clears && !blank) {
@@ -201,6 +253,8 @@ void act(uint action, uint index, uint size_code, inout uint start)
     }
     if (stores && has_map)
         store_changes(a, blank);
+    else if (blank)
+        fill_whole_rows(a);
     else if (stores)
         move(a, true);
 }

@@ -72,8 +72,7 @@ void store_changes(attachment a, bool blank)
     uint cell = CORNER.y / PLAIN_CELL_SIDE * image.map_columns + CORNER.x / PLAIN_CELL_SIDE;
     uint entry = image.map / 4 + cell * (PLAIN_CELL_BYTES / 4) + s.top % TEAMS * 2;
     uint old_background = memory[entry], old_plain = memory[entry + 1];
-    uint clear = image.clear_words[0] * (a.bytes == 2 ? 0x10001 : 1);
-    uint background = image.is_cleared != 0 ? clear : old_background;
+    uint background = image.is_cleared != 0 ? clear_word(a, 0) : old_background;
     uint in_memory = background == old_background ? old_plain : 0;
     uint in_tile = ~0u;
     if (!blank)

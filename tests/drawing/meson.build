@@ -25,6 +25,17 @@ foreach name, runs : drawing_tests
   endforeach
 endforeach
 
+random_frames_dep = declare_dependency(sources: files('random_frames.c'),
+  dependencies: [drawing_harness_dep, presenting_dep])
+plain_strips = executable('test_plain_strips', 'test_plain_strips.c',
+  dependencies: random_frames_dep, build_by_default: false)
+# The second has tiles of as few as two rows.
+foreach settings : ['memory_width_bytes=2', 'memory_width_bytes=4,shared_bytes=8192']
+  test(f'plain strips with @settings@', plain_strips,
+    env: driver_env + {'HEDDLE_DEVICE': 'emu', 'HEDDLE_SET': settings}, depends: heddle_icd,
+    suite: 'drawing', protocol: 'tap', timeout: 600)
+endforeach
+
 foreach suite, choice : {'slow': 'not test_long', 'long': 'test_long'}
   test(f'public drawing tests, @suite@', python,
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers, '-k', choice,

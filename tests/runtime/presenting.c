@@ -15,8 +15,8 @@ VkSurfaceKHR make_headless_surface(void)
     return surface;
 }
 
-struct chain make_chain(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format,
-                        VkSwapchainKHR old)
+struct chain make_chain_for(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format,
+                            VkSwapchainKHR old, VkImageUsageFlags usage)
 {
     VkBool32 supported;
     VkSurfaceCapabilitiesKHR capabilities;
@@ -29,7 +29,7 @@ struct chain make_chain(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format
                                       .imageFormat = format,
                                       .imageExtent = extent,
                                       .imageArrayLayers = 1,
-                                      .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                                      .imageUsage = usage,
                                       .preTransform = capabilities.currentTransform,
                                       .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
                                       .presentMode = VK_PRESENT_MODE_FIFO_KHR,
@@ -41,6 +41,12 @@ struct chain make_chain(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format
     assert_int_equal(count, CHAIN_IMAGES);
     OK(vkGetSwapchainImagesKHR(vk.device, chain.handle, &count, chain.images));
     return chain;
+}
+
+struct chain make_chain(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format,
+                        VkSwapchainKHR old)
+{
+    return make_chain_for(surface, extent, format, old, VK_IMAGE_USAGE_TRANSFER_DST_BIT);
 }
 
 VkResult acquire(const struct chain *chain, uint64_t timeout_ns, uint32_t *index)
@@ -60,8 +66,7 @@ uint32_t noise_at(uint32_t seed, uint32_t x, uint32_t y)
     return (hash ^ hash >> 15) * 0x85ebca77;
 }
 
-static void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from,
-                          VkImageLayout to)
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to)
 {
     VkImageMemoryBarrier change = { VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .oldLayout = from,
                                     .newLayout = to, .image = image,

@@ -15,10 +15,14 @@ struct chain {
 };
 
 VkSurfaceKHR make_headless_surface(void);
+struct chain make_chain_for(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format,
+                            VkSwapchainKHR old, VkImageUsageFlags usage);
+/* For transfers to its images. */
 struct chain make_chain(VkSurfaceKHR surface, VkExtent2D extent, VkFormat format,
                         VkSwapchainKHR old);
 /* Waits for the acquisition's fence too. */
 VkResult acquire(const struct chain *chain, uint64_t timeout_ns, uint32_t *index);
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to);
 
 /* As 0xAARRGGBB. An RGB565 image gets the low half. */
 uint32_t noise_at(uint32_t seed, uint32_t x, uint32_t y);
