@@ -116,7 +116,7 @@ static struct goal compile_goal(kernel_list kernels)
 static struct goal bilinear_goal(const struct bench_report *report)
 {
     struct goal goal = { "Bilinear samples a cycle", "Vortex: 0.25, Borg: 0.015" PUBLISHED,
-                         "1.00" };
+                         "1.00, rounded" };
     const struct kernel *longer = kernel_named(report, "bilinear");
     const struct kernel *shorter = kernel_named(report, "bilinear_short");
     if (!longer->runs || !shorter->runs)
@@ -127,15 +127,19 @@ static struct goal bilinear_goal(const struct bench_report *report)
                         round(100 * rate) >= 100, format("%.3f", rate));
 }
 
-static struct goal screen_goal(const struct screen_figures *screen)
+/* The rate counts only at a clock that the present RTL has been routed for. */
+static struct goal screen_goal(const struct screen_figures *screen,
+                               const struct routed_clock *clock)
 {
     struct goal goal = { "vkcube 640x480, frames/s", NULL, "30" };
     if (!screen)
         return goal;
-    goal =
-        judge(goal, screen->frames_per_second, screen->frames_per_second >= 30,
-              format("%.1f at %.4g MHz (%s cycles, %.1f ms of link)", screen->frames_per_second,
-                     screen->clock_mhz, with_commas(screen->cycles), 1e3 * screen->link_seconds));
+    goal = judge(goal, screen->frames_per_second, screen->frames_per_second >= 30,
+                 format("%.1f at %.4g MHz", screen->frames_per_second, screen->clock_mhz));
+    if (goal.result == REACHED && !(clock && clock->has_bitstream)) {
+        goal.result = NOT_MEASURED;
+        goal.text = format("%s, if that clock is met", goal.text);
+    }
     goal.result = screen->wrong_pixels ? WRONG : goal.result;
     return goal;
 }
@@ -189,7 +193,7 @@ static goal_list list_goals(const struct bench_report *report)
     APPEND(goals, bilinear_goal(report));
     APPEND(goals, cycles_goal(kernel_named(report, "vkcube"), "vkcube 128x128, cycles",
                               "Borg: 1,580,095" PUBLISHED));
-    APPEND(goals, screen_goal(report->screen));
+    APPEND(goals, screen_goal(report->screen, report->clock));
     add_link_goals(&goals, report->link);
     return goals;
 }
@@ -201,7 +205,7 @@ static const char *cell(const char *text)
 
 void print_goals(const struct bench_report *report)
 {
-    static const char row[] = "%-29s  %-37s  %-23s  %-27s  %s\n";
+    static const char row[] = "%-29s  %-37s  %-23s  %-36s  %s\n";
     goal_list goals = list_goals(report);
     unsigned counts[COUNT_OF(result_names)] = { 0 };
     putchar('\n');
@@ -211,6 +215,9 @@ void print_goals(const struct bench_report *report)
                result_names[goal->result]);
         counts[goal->result]++;
     }
+    if (report->screen)
+        printf("A frame at 640x480 takes %s cycles, and %.1f ms of the link.\n",
+               with_commas(report->screen->cycles), 1e3 * report->screen->link_seconds);
     printf("%u reached, %u missed, %u not measured.\n", counts[REACHED],
            counts[MISSED] + counts[WRONG], counts[NOT_MEASURED]);
 }

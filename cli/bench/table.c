@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/bench/bench.h"
+#include "cli/bench/on_board.h"
 #include "cli/commands/commands.h"
 #include "cli/support/report.h"
 
@@ -186,6 +186,10 @@ json_t *bench_report_json(const struct bench_report *report)
              mean_speedup(report->kernels, &(const struct kernel *){ NULL }));
     if (report->scaling)
         json_object_set_new(json, "scaling", scaling_json(report->scaling));
+    if (report->screen)
+        json_object_set_new(json, "screen",
+                            json_pack("{s:I, s:f}", "cycles", (json_int_t)report->screen->cycles,
+                                      "link_seconds", report->screen->link_seconds));
     if (report->show_goals)
         json_object_set_new(json, "targets", goals_json(report));
     return json;

@@ -97,7 +97,7 @@ static void choose_parts(struct bench_flags *flags, bool targets_apply)
             whole && targets_apply && !flags->targets;
     }
     parts[PART_RUN] |= parts[PART_BOARD];
-    parts[PART_CLOCK] |= flags->route;
+    parts[PART_CLOCK] |= flags->route || parts[PART_SCREEN];
     for (enum part part = 0; part < PART_COUNT && !targets_apply; part++)
         if (parts[part] && (part == PART_BOARD || part >= PART_BUILD))
             fail("the part '%s' needs the device rtl and the config default, with no --set",
@@ -190,8 +190,7 @@ enum status command_bench(int argc, char **argv)
         .has_targets = gpu->heddle.counts_cycles && (is_default || flags.targets),
         .show_counters = flags.counters,
         .show_goals = (targets_apply && !shared->files.count && !flags.targets) ||
-                      flags.parts[PART_BUILD] || flags.parts[PART_CLOCK] ||
-                      flags.parts[PART_SCREEN] || flags.parts[PART_LINK],
+                      flags.parts[PART_BUILD] || flags.parts[PART_CLOCK] || flags.parts[PART_LINK],
     };
     measure(&report, &flags);
 

@@ -1,7 +1,7 @@
 # The command's behaviour, and the whole stack through it. Only the first group, which needs no
 # Verilator model, runs under the sanitizers too.
 cli_tests = {
-  'bad_input': [], 'bare_shader': [], 'compile': [], 'script': [],
+  'bad_input': [], 'bare_shader': [], 'compile': [], 'script': [], 'figures': [],
   'bare_images': [], 'drawing': [], 'machine_code_images': [], 'script_images': [],
   'bench': ['slow'], 'corpus': ['slow'], 'descriptors': ['slow'], 'examples': ['slow'],
   'lint': ['slow'], 'printf': [], 'hangs': ['slow'], 'trace': ['slow'],
