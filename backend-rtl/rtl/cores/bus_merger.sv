@@ -1,5 +1,6 @@
-// Makes several cores look like one to bus_arbiter. They take turns, a transfer each, so one core's
-// writes cannot keep another from reading.
+// Makes several cores look like one to bus_arbiter. They take turns, so one core's writes cannot
+// keep another from reading. A turn lasts while the core only reads: cores that all load at once
+// then fall out of step, and some compute while another has the bus.
 // Timing: as bus_arbiter's. others_wrote_o comes a cycle after the write.
 module bus_merger
   import heddle_config_pkg::*;
@@ -18,25 +19,31 @@ module bus_merger
 );
   // The arbiter counts a read as answered a cycle before this queue does.
   localparam int DEPTH = 2 * READS_IN_FLIGHT;
+  localparam int TURN  = 2048;  // transfers, at most
 
-  core_set_t                requests, chosen;
+  core_set_t                reading, storing, chosen, next, last_q;
   logic [$clog2(CORES)-1:0] core, answered;
-  logic                     writes, unused_valid;
+  logic                     writes, transfers, goes_on, unused_valid;
+  logic [$clog2(TURN)-1:0]  taken_q;
   logic [$clog2(DEPTH):0]   unused_count;
 
   for (genvar c = 0; c < CORES; c++) begin : g_cores
     always_comb begin
-      requests[c] = stores_i[c].valid;
-      for (int r = 0; r < CORE_READERS; r++) requests[c] |= reads_i[c][r].valid;
+      reading[c] = 1'b0;
+      for (int r = 0; r < CORE_READERS; r++) reading[c] |= reads_i[c][r].valid;
     end
+    assign storing[c]   = stores_i[c].valid;
     assign grants_o[c]  = chosen[c] ? grants_i : '0;
     assign answers_o[c] = int'(answered) == c ? answers_i : '0;
   end
 
   round_robin #(.WIDTH(CORES)) turn (
-    .clk_i, .rst_i, .request_i(requests), .take_i(writes || grants_i != '0), .set_i(1'b0),
-    .last_i('0), .grant_o(chosen));
+    .clk_i, .rst_i, .request_i(reading | storing), .take_i(transfers && !goes_on), .set_i(1'b0),
+    .last_i('0), .grant_o(next));
 
+  assign goes_on       = (last_q & reading & ~storing) != '0 && taken_q != '1;
+  assign chosen        = goes_on ? last_q : next;
+  assign transfers     = writes || grants_i != '0;
   assign core          = $bits(core)'(position(32'(chosen)));
   assign reads_o       = reads_i[core];
   assign store_o       = stores_i[core];
@@ -47,5 +54,12 @@ module bus_merger
     .clk_i, .rst_i, .push_i(grants_i != '0), .data_i(core), .pop_i(answers_i != '0),
     .valid_o(unused_valid), .data_o(answered), .count_o(unused_count));
 
-  always_ff @(posedge clk_i) others_wrote_o <= writes && !rst_i ? ~chosen : '0;
+  always_ff @(posedge clk_i) begin
+    others_wrote_o <= writes ? ~chosen : '0;
+    if (transfers) begin
+      last_q  <= chosen;
+      taken_q <= goes_on ? taken_q + 1'b1 : '0;
+    end
+    if (rst_i) {others_wrote_o, last_q} <= '0;
+  end
 endmodule
