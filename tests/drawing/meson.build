@@ -16,6 +16,7 @@ drawing_tests = {
 foreach name, runs : drawing_tests
   program = executable('test_' + name, f'test_@name@.c', dependencies: drawing_harness_dep,
     build_by_default: false)
+  set_variable('test_' + name, program)
   drivers = name in ['draws', 'passes'] ? driver_env : random_images_env # which lets lavapipe be seen
   foreach run : runs
     test(' '.join([name, 'on', run[0], run[1], run[2].replace(':', ' to ')]).strip(), program,
