@@ -156,7 +156,7 @@ module shader_core
       .synchronizes_i(fetched.needs_token), .issue_i(issue), .refused_o(refused),
       .closed_o(closed), .parked_o(parked), .memory_room_i(memory_room),
       .memory_done_i(memory_done.valid), .memory_busy_i(memory_busy), .missed_i(missed),
-      .invalidate_o(refresh));
+      .invalidated_i(invalidate_i), .invalidate_o(refresh));
   end else begin : g_alone
     logic unused_token;
     assign unused_token = token_contested_i ^ token_granted_i;

@@ -77,7 +77,8 @@ def test_messages_pass_from_workgroup_to_workgroup(way):
 def test_each_core_spills_to_its_own_memory():
     count = 128 * GROUPS
     given, expected = random_words(count + 72), np.zeros(count, np.uint32)
-    assert report("compile --stats -o a.hbin", SHADERS / "spills.comp")["scratch_bytes"] > 0
+    compiled = report("compile --stats -o a.hbin", SHADERS / "spills.comp")
+    assert compiled["statistics"]["spilled_values"] > 0
     for n in range(72):
         expected = 31 * expected + given[n : n + count]
     assert (run("spills.comp", Given=given, Results=np.zeros(count))[1] == expected).all()

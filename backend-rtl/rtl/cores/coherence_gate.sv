@@ -24,6 +24,7 @@ module coherence_gate
   output warp_set_t   parked_o,
 
   input  logic        memory_room_i, memory_done_i, memory_busy_i, missed_i,
+  input  logic        invalidated_i,  // by a command
   output logic        invalidate_o
 );
   // Moving the token takes some hundred cycles. So a core that others are waiting for keeps it for
@@ -58,7 +59,7 @@ module coherence_gate
     owed_q      <= (owed_q & ~(issue_i ? decoding_q : '0)) | (open ? parked_o : '0);
     in_flight_q <= in_flight_q + $bits(in_flight_q)'(issue_i && to_memory_i) -
                    $bits(in_flight_q)'(memory_done_i);
-    filled_q    <= missed_i || (filled_q && !invalidate_o);
+    filled_q    <= missed_i || (filled_q && !invalidate_o && !invalidated_i);
     stale_q     <= others_wrote_i || (stale_q && !refreshed);
 
     if (open && state_q == RUN) begin

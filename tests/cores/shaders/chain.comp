@@ -4,7 +4,7 @@
 #ifdef ACQUIRING
 #define ORDER gl_ScopeDevice, gl_StorageSemanticsBuffer
 #define POLL(flag) atomicLoad(flag, ORDER, gl_SemanticsAcquire)
-#define POST(flag) atomicStore(flag, 1, ORDER, gl_SemanticsRelease)
+#define POST(flag) atomicStore(flag, 1u, ORDER, gl_SemanticsRelease)
 #else
 #define POLL(flag) flag
 #define POST(flag) flag = 1
