@@ -295,6 +295,19 @@ def test_one_warp_needs_no_barrier(size, barriers):
     assert text.index("store") < text.rindex("load")
 
 
+@pytest.mark.parametrize(
+    ("body", "synchronizing"),
+    [
+        ("y[i] = x[i]; groupMemoryBarrier(); memoryBarrierShared(); barrier();", []),
+        ("y[i] = x[i]; memoryBarrierBuffer();", ["fence"]),
+        ("y[i] = z[i]; z[i] = x[i];", ["load_coherent", "store_coherent"]),
+    ],
+)
+def test_only_what_other_workgroups_may_see_synchronizes(body, synchronizing):
+    text = assembly(body, declarations="layout(binding = 2) coherent buffer Z { uint z[]; };")
+    assert re.findall(r"fence|\w+_coherent", text) == synchronizing
+
+
 def test_a_per_lane_descriptor_is_one_instruction():
     declarations = (
         "#extension GL_EXT_nonuniform_qualifier : require\n"

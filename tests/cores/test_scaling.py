@@ -18,7 +18,6 @@ def speedup(kernel):
         for flags in ("", FOUR_CORES)
     )
     assert one["correct"] and four["correct"]
-    print(one["cycles"], four["cycles"])
     return one["cycles"] / four["cycles"]
 
 
