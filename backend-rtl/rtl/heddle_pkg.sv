@@ -19,7 +19,7 @@ package heddle_pkg;
   localparam int STEPS_IN_FLIGHT = 64;
   localparam int READS_IN_FLIGHT = 128;  // on the bus
   // The lines that one word of scratch memory takes, for every invocation of a core.
-  localparam int SCRATCH_LINES = WARPS * BEATS * LANES / BANKS;
+  localparam int SCRATCH_LINES = WARPS * 32 / BANKS;
 
   typedef logic [31:0]                                 word_t;
   typedef logic [17:0]                                 pc_t;

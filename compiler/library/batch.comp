@@ -62,7 +62,8 @@ void read_arguments(inout batch_draw draw, bool indexed)
 void cut(inout uint primitives, inout uint instances, batch_state state, uint words, uint lines)
 {
     uint records = lines / state.vertex_words * RECORD_BLOCK;
-    uint whole = min(words * SETUP_GROUP_SIZE / primitives, records / elements_of(primitives, state));
+    uint whole =
+        min(words * SETUP_GROUP_SIZE / primitives, records / elements_of(primitives, state));
     instances = max(whole, 1);
     if (whole == 0)
         primitives = min(words * SETUP_GROUP_SIZE, primitives_of(records, state));

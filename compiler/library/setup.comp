@@ -27,7 +27,7 @@ const uint CULL_FRONT = 1, CULL_BACK = 2, CLOCKWISE = 1;
 
 #define LOG2_SLICE_LANES (gl_WorkGroupID.z % (1u << SETUP_COUNT_SHIFT)) // with SETUP_SHARES_WARPS
 
-// The workgroup's edge records, on their way to memory. The odd pitch keeps lanes in different banks.
+// Edge records on their way to memory. The odd pitch keeps lanes in different banks.
 const uint EDGE_RECORD_WORDS = 16, STAGING_PITCH = EDGE_RECORD_WORDS + 1;
 shared int staged[SETUP_GROUP_SIZE * STAGING_PITCH];
 
@@ -276,8 +276,8 @@ void put_in_word(uint word, uint bits)
     }
 }
 
-// The lanes take turns to lead the warp over their own tiles. For each tile all lanes vote, so their
-// bits are whole, and a lane whose tiles lie within the leader's needs no turn.
+// The lanes take turns to lead the warp over their own tiles. For each tile all lanes vote, so
+// their bits are whole, and a lane whose tiles lie within the leader's needs no turn.
 void put_in_bins(ivec4 box, Edge edges[3], uint word)
 {
     const uint COLUMN_BITS = 6;

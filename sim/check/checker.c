@@ -182,8 +182,7 @@ static void follow_command(struct checked_core *core, struct device_record comma
 
     if (command_get_opcode(command) == COMMAND_SCRATCH) {
         uint32_t log2_words = command_scratch_get_log2_words(command);
-        uint32_t earlier_lanes =
-            core->number * emu->config.warps * heddle_subgroup_size(&emu->config);
+        uint32_t earlier_lanes = core->number * emu->config.warps * EMU_LANES;
         command = command_scratch(command_scratch_get_address(command) +
                                       (earlier_lanes * sizeof(uint32_t) << log2_words),
                                   log2_words);

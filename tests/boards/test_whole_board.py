@@ -41,6 +41,12 @@ def test_the_board_gives_its_config(device):
     assert found["clock_hz"] >= 50_000_000
 
 
+def test_only_the_compilers_keys_can_change(device):
+    info = report("info --set pass.simplify=0 --device", device)
+    assert (info["config"], info["pass.simplify"]) == (BOARD, 0)
+    refused("info --set lanes=16 --device", device, says="fixed by its bitstream")
+
+
 def test_a_shader_gives_right_results(device):
     write("a.comp", glsl("layout(binding = 0) buffer B { uint v[]; };", "v[i] = v[i] * i + 1;", 64))
     values = printed("v", f"run a.comp --groups 16 --buffer v=range:1024 --device {device}")

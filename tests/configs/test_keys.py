@@ -43,7 +43,8 @@ def before_and_after(key, figure, **options):
 
 
 def probe(body, size=32, declarations=""):
-    write("probe.comp", glsl(WORDS + OUT + declarations, f"uint x = i; {body} results[i] = x;", size))
+    main = f"uint x = i; {body} results[i] = x;"
+    write("probe.comp", glsl(WORDS + OUT + declarations, main, size))
 
 
 def repeat(count, statement):

@@ -59,10 +59,11 @@ static void a_good_checksum_does_not_excuse_a_bad_program(void **state)
     (void)state;
     EXPECT_REFUSAL(program->isa_hash++, "is for instruction set");
     EXPECT_REFUSAL(program->workgroup_size[2] = 0x80000000, "invocations");
+    EXPECT_REFUSAL(program->subgroup_size = 12, "subgroup size");
     EXPECT_REFUSAL(program->vector_registers = 2, "instruction 1 uses more registers");
     EXPECT_REFUSAL(program->scalar_registers = 57, "more registers than a warp can have");
     EXPECT_REFUSAL(program->slot_count = 4, "instruction 2 names a slot");
-    EXPECT_REFUSAL(program->slots[1].kind = 9, "slot 1 is malformed");
+    EXPECT_REFUSAL(program->slots[1].kind = 99, "slot 1 is malformed");
     EXPECT_REFUSAL(memset(program->slots[0].name, 'x', sizeof program->slots->name), "malformed");
     EXPECT_REFUSAL(program->code[0] |= 127, "instruction 0 is not a legal instruction");
     EXPECT_REFUSAL(program->code[6] |= 1ULL << 60, "branches out");

@@ -41,3 +41,8 @@ foreach lanes : ['2', '4', '8']
   test('random programs on @0@ lanes'.format(lanes), test_random,
     args: ['1', '200', 'check', 'lanes=' + lanes], suite: 'long', timeout: 600)
 endforeach
+foreach shape : [['lanes=4', 'subgroup_size=8', 'shared_banks=16'],
+                 ['lanes=8', 'subgroup_size=16', 'shared_banks=4'], ['shared_banks=4']]
+  test('random programs with ' + ' '.join(shape), test_random, args: ['1', '200', 'check', shape],
+    suite: 'long', timeout: 600)
+endforeach
