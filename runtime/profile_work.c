@@ -124,6 +124,7 @@ void profile_secondary(struct command_buffer *commands, const struct command_buf
 
 void heddle_CmdBeginDebugUtilsLabelEXT(VkCommandBuffer commands, const VkDebugUtilsLabelEXT *label)
 {
+    assert(commands);
     struct profile_marks *marks = &command_buffer_from(commands)->marks;
     size_t length = strlen(marks->label);
     if (marks->label_depth < sizeof marks->outer_lengths) {

@@ -31,13 +31,13 @@ struct profile_command {
 };
 
 static const struct argp_option options[] = {
-    { .doc = "Profile:", .group = 0 },
+    { .doc = "Profile:", .group = 9 },
     { "html", KEY_HTML, "FILE", 0, "Also write a page with charts and the annotated source" },
     { "top", KEY_TOP, "N", 0, "Rows to print in each table (default 15; 0 for all)" },
     { "instructions", KEY_INSTRUCTIONS, NULL, 0, "Print each line's instructions under it" },
     { "timeline", KEY_TIMELINE, "FILE", 0,
       "Write each warp's life and waits as JSON for ui.perfetto.dev" },
-    { "timeline-cycles", KEY_TIMELINE_CYCLES, "FIRST:END", 0, "Keep only those cycles in it" },
+    { "timeline-cycles", KEY_TIMELINE_CYCLES, "FIRST:LAST", 0, "Keep only those cycles in it" },
     { "timeline-slices", KEY_TIMELINE_SLICES, "N", 0, "The most that it holds (default 200000)" },
     { "batched", KEY_BATCHED, NULL, 0,
       "Leave a COMMAND's draws together, for true totals in place of each draw's own cycles" },
@@ -60,14 +60,13 @@ static void parse_window(const char *text, struct heddle_timeline_window *window
 {
     const char *colon = strchr(text, ':');
     if (!colon)
-        fail("--timeline-cycles takes FIRST:END, such as 1000:5000, not '%s'", text);
-    window->start = colon == text
-                        ? 0
-                        : parse_count(duplicate(text, (size_t)(colon - text)), 0, INT64_MAX - 1,
-                                      "FIRST of --timeline-cycles", NOWHERE);
-    window->end = colon[1] ? parse_count(colon + 1, window->start + 1, INT64_MAX,
-                                         "END of --timeline-cycles", NOWHERE)
-                           : UINT64_MAX;
+        fail("--timeline-cycles takes FIRST:LAST, such as 1000:5000, not '%s'", text);
+    const char *first = duplicate(text, (size_t)(colon - text)), *last = colon + 1;
+    if (*first)
+        window->start = parse_count(first, 0, INT64_MAX, "FIRST of --timeline-cycles", NOWHERE);
+    if (*last)
+        window->end =
+            1 + parse_count(last, window->start, INT64_MAX, "LAST of --timeline-cycles", NOWHERE);
 }
 
 static error_t parse_flag(int key, char *argument, struct argp_state *state)

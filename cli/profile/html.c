@@ -177,6 +177,22 @@ static void write_works(struct page *page, const struct profile *profile)
     page_end_table(page);
 }
 
+static void write_shares(struct page *page, const struct profile *profile)
+{
+    page_section(page, "Shaders", cut_note(profile->programs.count, MAX_WORKS));
+    PAGE_TABLE(page, "Shader", "Size and occupancy", "", unit_heading(profile), ">Share");
+    for (size_t i = 0; i < profile->programs.count && i < MAX_WORKS; i++) {
+        const struct recorded_program *program = profile->programs.items[i].recorded;
+        page_row(page);
+        page_cell(page, program_name(program));
+        page_cell(page, program_facts(profile->recording, program));
+        bar_cell(page, &program->total, cost_uses(&profile->programs.items->recorded->total));
+        page_number_cell(page, with_commas(cost_uses(&program->total)));
+        page_number_cell(page, percent(cost_uses(&program->total), profile->uses));
+    }
+    page_end_table(page);
+}
+
 struct listing {
     struct page *page;
     const struct profile *profile;
@@ -294,6 +310,8 @@ void write_profile_page(const struct profile *profile, const char *path)
 {
     struct page *page = page_begin(format("Profile of %s", profile->title));
     write_summary(page, profile);
+    if (profile->rows.count && profile->programs.count > 1)
+        write_shares(page, profile);
     if (profile->rows.count)
         write_hottest(page, profile);
     if (profile->recording->activity.count)

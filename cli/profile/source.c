@@ -25,13 +25,23 @@ struct embedded {
     LIST(struct embedded_file) files;
 };
 
+/* As strsep. In GLSL a line ends with CR, LF or both. */
+static char *next_line(char **rest)
+{
+    char *end = *rest ? strpbrk(*rest, "\r\n") : NULL;
+    bool has_both = end && end[0] == '\r' && end[1] == '\n';
+    char *line = strsep(rest, "\r\n");
+    if (has_both)
+        ++*rest;
+    return line;
+}
+
 /* Lines are numbered as the compiler did, which follows #line. Returns whether it found any. */
 static bool take_lines(struct source_text *source, const char *name, const char *text)
 {
     bool is_wanted = !strcmp(name, source->file), found = false;
     size_t line = 1;
-    for (char *rest = duplicate(text, strlen(text)), *content; (content = strsep(&rest, "\n"));) {
-        content[strcspn(content, "\r")] = '\0';
+    for (char *rest = duplicate(text, strlen(text)), *content; (content = next_line(&rest));) {
         if (is_wanted && line < source->lines.count && (rest || *content)) {
             source->lines.items[line] = content;
             found = true;

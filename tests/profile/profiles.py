@@ -11,7 +11,9 @@ FRAME = Path(COMMAND).parent / "tests/profile/frame"
 OF_THE_BUS = {"bus_reads", "bus_writes", "descriptor_misses"}
 PLANTED = [
     HERE / "planted.comp",
-    *"--groups 4 --buffer source=random:16384 --buffer result=zeros:1024".split(),
+    "--groups=4",
+    "--buffer=source=random:16384",
+    "--buffer=result=zeros:1024",
 ]
 
 

@@ -81,7 +81,10 @@ def test_a_wait_for_a_texture_lands_on_its_line():
 @pytest.mark.parametrize(
     ("limit", "body"),
     [
-        ("lanes", "float x = i;\nfor (int k = 0; k < 40; k++) x = x * x + 0.3;\ndata[i] = uint(x);"),
+        (
+            "lanes",
+            "float x = i;\nfor (int k = 0; k < 40; k++) x = x * x + 0.3;\ndata[i] = uint(x);",
+        ),
         ("bandwidth", "data[i] += data[i + 4096];"),
         ("memory_unit", "data[i] = uint(sin(sqrt(exp2(cos(float(i))))));"),
     ],
@@ -123,9 +126,11 @@ def test_the_timeline_is_bounded():
     done = heddle("profile --device rtl --timeline t.json --timeline-slices 100", *PLANTED)
     assert "the timeline has only waits up to cycle" in done.stderr
     assert 75 < len(read_timeline("t.json")) <= 100
-    assert any(event["ph"] == "i" for event in json.loads(Path("t.json").read_text())["traceEvents"])
+    assert any(
+        event["ph"] == "i" for event in json.loads(Path("t.json").read_text())["traceEvents"]
+    )
 
-    heddle("profile --device rtl --timeline t.json --timeline-cycles 3000:3100", *PLANTED)
+    heddle("profile --device rtl --timeline t.json --timeline-cycles 3000:3099", *PLANTED)
     slices = read_timeline("t.json")
     assert slices
     assert all(event["ts"] < 3100 and event["ts"] + event["dur"] > 3000 for event in slices)

@@ -62,8 +62,8 @@ def test_a_mesh_and_frames():
 
 @pytest.mark.parametrize(
     "saved",
-    ["\ufeff" + SHADER, SHADER.replace("\n", "\r\n"), SHADER.rstrip()],
-    ids=["BOM", "CRLF", "no final newline"],
+    ["\ufeff" + SHADER, SHADER.replace("\n", "\r\n"), SHADER.replace("\n", "\r"), SHADER.rstrip()],
+    ids=["BOM", "CRLF", "CR", "no final newline"],
 )
 def test_text_as_people_save_it(saved):
     write("a.comp", saved)
@@ -111,7 +111,7 @@ def test_a_program_that_fails_still_has_its_profile():
         ("a.comp --html a --timeline a", "both be saved as a"),
         ("a.comp --timeline t.json", "needs the device rtl or check"),
         ("a.comp --timeline-cycles 1:2", "needs --timeline"),
-        ("a.comp --timeline t.json --timeline-cycles 9:2", "END of --timeline-cycles"),
+        ("a.comp --timeline t.json --timeline-cycles 9:2", "LAST of --timeline-cycles"),
         ("a.comp --batched", "is for -- COMMAND"),
     ],
 )
