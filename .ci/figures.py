@@ -36,7 +36,9 @@ def read_cycles(report: Any) -> Measurement:
 
 def read_area(report: Any) -> Measurement:
     units = {unit["name"]: unit for unit in report["units"]}
-    faults = [f"{name} is not in block RAM" for name in IN_BLOCK_RAM if not units[name]["block_rams"]]
+    faults = [
+        f"{name} is not in block RAM" for name in IN_BLOCK_RAM if not units[name]["block_rams"]
+    ]
     if units["lane"]["dsps"] < DSPS_PER_LANE * report["lanes"]:
         faults.append("the lanes' multipliers are not in DSP blocks")
     if report["luts"] > MAX_LUTS:

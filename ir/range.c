@@ -36,7 +36,7 @@ static struct ir_range builtin_range(const struct ir_pass *pass, const struct ir
     switch (load->imm) {
     case SpvBuiltInLocalInvocationId: return below(load->subop < 3 ? size[load->subop] : 0);
     case SpvBuiltInLocalInvocationIndex: return below(invocations);
-    case SpvBuiltInWorkgroupId: return below(target->group_id_limit);
+    case SpvBuiltInWorkgroupId:
     case SpvBuiltInNumWorkgroups: return below(target->group_id_limit);
     case SpvBuiltInSubgroupId: return below(subgroups);
     case SpvBuiltInNumSubgroups: return subgroups ? between(subgroups, subgroups) : IR_ANY_RANGE;

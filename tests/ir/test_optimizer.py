@@ -201,5 +201,6 @@ def test_a_factor_goes_inside_an_address_with_the_same_result():
     body = """uint row = i * i % 5, column = i * 7 % 3;
         result[i] = words[row * pitch + column] + 100 * words[(i + pitch) & 7];"""
     write("a.comp", glsl(declarations, body, size=32))
-    values = both_ways("result", "--buffer result=zeros:32 --buffer pitch=3 --buffer words=range:16")
+    flags = "--buffer result=zeros:32 --buffer pitch=3 --buffer words=range:16"
+    values = both_ways("result", flags)
     assert values == [i * i % 5 * 3 + i * 7 % 3 + 100 * ((i + 3) & 7) for i in range(32)]

@@ -90,6 +90,20 @@ TEST(a_transfer_leaves_the_bound_state_alone)
     expect_sequence(data.words, 32, 200, 1);
 }
 
+static VkDeviceSize bytes_needed(size_t bytes)
+{
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(vk.device, make_buffer(bytes).handle, &needs);
+    return needs.size;
+}
+
+TEST(large_buffers_packed_in_one_allocation_start_in_different_cache_sets)
+{
+    enum { WAY_BYTES = 16 << 10, LARGE = 4 * WAY_BYTES };
+    assert_in_range(bytes_needed(LARGE), LARGE + 1, LARGE + WAY_BYTES - 1);
+    assert_int_equal(bytes_needed(WAY_BYTES), WAY_BYTES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +113,7 @@ int main(void)
         DEVICE_TEST(fills_cover_whole_words),
         DEVICE_TEST(an_update_keeps_the_data_of_its_recording),
         DEVICE_TEST(a_transfer_leaves_the_bound_state_alone),
+        DEVICE_TEST(large_buffers_packed_in_one_allocation_start_in_different_cache_sets),
     };
     return cmocka_run_group_tests(tests, open_instance, close_instance);
 }
