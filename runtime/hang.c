@@ -12,12 +12,12 @@ static void print_warp(FILE *out, const struct heddle_config *config,
     fputs("\n  ", out);
     if (config->cores > 1)
         fprintf(out, "core %u ", warp->core);
-    fprintf(out, "warp %u (workgroup %u,%u,%u, subgroup %u) %s ", warp->warp, warp->workgroup[0],
+    fprintf(out, "warp %u (workgroup %u,%u,%u, subgroup %u) %s", warp->warp, warp->workgroup[0],
             warp->workgroup[1], warp->workgroup[2], warp->subgroup,
-            warp->at_barrier ? "waits at" : "runs at");
+            warp->at_barrier ? "waits" : "runs");
     if (place->line)
-        fprintf(out, "%s:%u, ", place->file, place->line);
-    fprintf(out, "mask %0*x, %s pc %u: %s", (int)heddle_subgroup_size(config) / 4, warp->mask,
+        fprintf(out, " at %s:%u", place->file, place->line);
+    fprintf(out, ", mask %0*x, %s pc %u: %s", (int)heddle_subgroup_size(config) / 4, warp->mask,
             place->name, place->pc, place->instruction);
 }
 

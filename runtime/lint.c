@@ -142,7 +142,7 @@ static bool explain_binding(struct draft *draft)
                    (int32_t)fault->index, fault->limit, fault->limit == 1 ? "" : "s");
     if (kind != HEDDLE_SLOT_STORAGE_IMAGE && kind != HEDDLE_SLOT_STORAGE_TEXEL_BUFFER)
         return explain_offset(draft, HEDDLE_LINT_BUFFER);
-    return !pipeline->checks_indices && explain_offset(draft, HEDDLE_LINT_IMAGE);
+    return !pipeline->checks_indices && explain_offset(draft, HEDDLE_LINT_MEMORY);
 }
 
 static bool explain_barrier(const struct draft *draft, const char *cause)

@@ -68,6 +68,17 @@ def test_an_endless_shader_is_stopped(device):
     heddle(f"run --device {device}", EXAMPLES / "prefix_sum.amber")
 
 
+def test_printf_works_and_outlives_a_hang(device):
+    declarations = """#extension GL_EXT_debug_printf : require
+    layout(binding = 0) volatile buffer B { uint v; };"""
+    write("a.comp", glsl(declarations, 'debugPrintfEXT("%u", v + i); while (v == 0);', 2))
+    line = f"run a.comp --max-cycles 20000 --device {device} --buffer"
+    assert [entry["message"] for entry in report(line, "v=5")["printf"]] == ["5", "6"]
+    stopped = report(line, "v=0", status=WRONG_RESULT)
+    assert [entry["message"] for entry in stopped["printf"]] == ["0", "1"]
+    assert "a board cannot tell where its warps are" in stopped["error"]["message"]
+
+
 def test_a_second_program_is_told_busy(device):
     port = os.open(device.removeprefix("serial:"), os.O_RDWR | os.O_NOCTTY)
     fcntl.flock(port, fcntl.LOCK_EX)

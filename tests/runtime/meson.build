@@ -28,6 +28,7 @@ driver_tests = {
   'allocation': {'devices': ['emu'], 'args': heddle_driver,
                  'sources': embed_glsl.process('shaders/corner.vert')},
   'bindless_images': {'dependencies': image_harness_dep},
+  'debugging': {'dependencies': image_harness_dep},
   'descriptors': {},
   'dispatch': {},
   'heap': {'devices': ['emu'], 'sources': files('../../runtime/heap.c')},

@@ -32,7 +32,7 @@ enum heddle_lint_kind {
     HEDDLE_LINT_BUFFER,      /* a byte offset past a buffer's size */
     HEDDLE_LINT_ARRAY,       /* an index past the declared size of an array, vector or matrix */
     HEDDLE_LINT_IMAGE,       /* a coordinate, layer or level past an image's */
-    HEDDLE_LINT_MEMORY,      /* in machine code, a byte offset past shared or scratch memory */
+    HEDDLE_LINT_MEMORY,      /* in machine code, a byte offset past any other memory */
     HEDDLE_LINT_UNWRITTEN,   /* a read of the byte offset in shared memory before any write */
     HEDDLE_LINT_BARRIER,     /* a barrier that only a part of the workgroup reached */
 };
