@@ -11,6 +11,7 @@
 #include "backend-rtl/device/layouts.h"
 #include "backend-rtl/isa/isa.h"
 #include "heddle/config_file.h"
+#include "sim/emu/vector_paths.h"
 
 bool sim_kind_from_name(const char *name, enum sim_kind *kind)
 {
@@ -157,7 +158,8 @@ struct device *sim_open(const struct sim_options *options, char *error, size_t e
         read_memory, write_memory, submit,       wait_for_submit,
         progress,    reset,        close_device, .inspect = inspect,
     };
-    if (!heddle_config_validate(&options->config, error, error_size))
+    if (!heddle_config_validate(&options->config, error, error_size) ||
+        !emu_choose_runner(error, error_size))
         return NULL;
     const struct host_engine *engine = options->kind == SIM_EMU ? &emu_engine : &rtl_engine;
     struct host_device *host = calloc(1, engine->size);

@@ -1,7 +1,22 @@
-# The loops over lanes vectorize at -O3.
-emulator_lib = static_library('emulator', 'emu/emulator.c', 'emu/memory_unit.c', 'emu/raster.c',
-  'emu/faults.c', 'emu/observer.c', 'emu/texture_unit.c', 'emu/warp.c',
-  dependencies: [device_dep, special_dep, texture_dep], override_options: ['optimization=3'])
+# With the options of each; emu/vector_paths.c chooses among them.
+vector_paths = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  vector_paths += {
+    'avx2': ['-mavx2', '-mbmi2'],
+    'avx512': ['-mavx512vl', '-mavx512dq', '-mavx512bw', '-mbmi2'],
+  }
+endif
+emulator_uses = [device_dep, special_dep, texture_dep]
+lane_libs = []
+foreach name, options : vector_paths
+  # The loops over lanes vectorize at -O3.
+  lane_libs += static_library('lanes_' + name, 'emu/memory_unit.c', 'emu/texture_unit.c',
+    'emu/warp.c', c_args: options + ['-DVECTOR_PATH=' + name], dependencies: emulator_uses,
+    override_options: ['optimization=3'])
+endforeach
+emulator_lib = static_library('emulator', 'emu/emulator.c', 'emu/faults.c', 'emu/observer.c',
+  'emu/raster.c', 'emu/vector_paths.c', link_whole: lane_libs, dependencies: emulator_uses,
+  override_options: ['optimization=3'])
 
 sim_dep = declare_dependency(dependencies: config_dep,
   link_with: static_library('sim', 'host_device.c', 'livelock.c',

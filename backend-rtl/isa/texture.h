@@ -291,30 +291,50 @@ static inline void texture_add_level(const struct texture_job *job,
     }
 }
 
-/* The level, with its fraction if two are blended. Chooses the filter too. */
-static inline uint32_t texture_choose_level(const struct texture_job *job, uint32_t lod,
-                                            struct texture_point *point)
+/* The level of detail, biased and clamped. */
+static inline uint32_t texture_lambda(const struct texture_job *job, uint32_t lod)
 {
     enum { SAMPLER_UNIT = TEXTURE_UNIT >> DEVICE_SAMPLER_LOD_BITS, BIAS_SIGN = 1 << 9 };
-    uint32_t levels = image_descriptor_get_levels(job->image);
-    point->linear = job->gathers;
-    point->beyond_levels = job->fetches && lod >= levels;
-    if (job->fetches || job->gathers)
-        return lod % 16 * TEXTURE_UNIT;
-
     struct device_record sampler = job->sampler;
     int32_t bias = (int32_t)(sampler_descriptor_get_bias(sampler) ^ BIAS_SIGN) - BIAS_SIGN;
     int32_t magnitude =
         texture_fixed(arith_fabs(lod), 2) >> (TEXTURE_COORDINATE_BITS - 2 - TEXTURE_FRACTION_BITS);
-    int32_t biased = (lod >> 31 ? -magnitude : magnitude) + bias * SAMPLER_UNIT;
-    int32_t least = (int32_t)sampler_descriptor_get_min_lod(sampler) * SAMPLER_UNIT;
+    uint32_t biased = arith_negate_if_negative(magnitude, lod) + bias * SAMPLER_UNIT;
+    uint32_t least = sampler_descriptor_get_min_lod(sampler) * SAMPLER_UNIT;
     uint32_t most = sampler_descriptor_get_max_lod(sampler) * SAMPLER_UNIT;
-    uint32_t lambda = biased < least ? (uint32_t)least : arith_umin(biased, most);
-    point->linear = job->filters && (lambda ? sampler_descriptor_get_min_linear(sampler)
-                                            : sampler_descriptor_get_mag_linear(sampler));
-    if (!job->filters || !sampler_descriptor_get_mipmap_linear(sampler))
+    return arith_sel(arith_ilt(biased, least), least, arith_umin(biased, most));
+}
+
+static inline uint32_t texture_is_linear(const struct texture_job *job, uint32_t lambda)
+{
+    return job->filters & arith_sel(lambda, sampler_descriptor_get_min_linear(job->sampler),
+                                    sampler_descriptor_get_mag_linear(job->sampler));
+}
+
+/* These two give the level, with its fraction if two are blended. */
+static inline uint32_t texture_sampled_level(const struct texture_job *job, uint32_t lambda)
+{
+    if (!job->filters || !sampler_descriptor_get_mipmap_linear(job->sampler))
         lambda = (lambda + TEXTURE_UNIT / 2 - 1) & -TEXTURE_UNIT;
-    return arith_umin(lambda, (levels - 1) % 16 * TEXTURE_UNIT);
+    return arith_umin(lambda, (image_descriptor_get_levels(job->image) - 1) % 16 * TEXTURE_UNIT);
+}
+
+static inline uint32_t texture_fetched_level(uint32_t lod)
+{
+    return lod % 16 * TEXTURE_UNIT;
+}
+
+/* Chooses the filter too. */
+static inline uint32_t texture_choose_level(const struct texture_job *job, uint32_t lod,
+                                            struct texture_point *point)
+{
+    point->linear = job->gathers;
+    point->beyond_levels = job->fetches && lod >= image_descriptor_get_levels(job->image);
+    if (job->fetches || job->gathers)
+        return texture_fetched_level(lod);
+    uint32_t lambda = texture_lambda(job, lod);
+    point->linear = texture_is_linear(job, lambda);
+    return texture_sampled_level(job, lambda);
 }
 
 static inline void texture_find_taps(const struct texture_job *job,

@@ -46,6 +46,7 @@ struct emulator *emu_create(const struct heddle_config *config, struct memory me
     emu->config = *config;
     emu->memory = memory;
     emu->writes = emu->reads = NULL;
+    emu->run_unobserved = emu_choose_runner(NULL, 0); /* sim_open has checked that there is one */
     emu->observer = NULL;
     emu_reset(emu);
     return emu;

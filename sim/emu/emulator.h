@@ -7,6 +7,7 @@
 #include "backend-rtl/device/layouts.h"
 #include "backend-rtl/isa/isa.h"
 #include "heddle/config.h"
+#include "sim/emu/vector_paths.h"
 #include "sim/memory.h"
 #include "sim/sim.h"
 
@@ -74,8 +75,9 @@ struct emulator {
     struct memory op_storage; /* an emu_op for each possible pc of each decoded program */
     struct emu_op *ops;       /* the current program's */
     uint32_t generation, last_generation;
-    struct emu_writes *writes;     /* NULL unless someone wants them */
-    struct emu_writes *reads;      /* likewise, of the last load; a scalar one uses lane 0 */
+    struct emu_writes *writes; /* NULL unless someone wants them */
+    struct emu_writes *reads;  /* likewise, of the last load; a scalar one uses lane 0 */
+    emu_runner *run_unobserved;
     struct emu_observer *observer; /* NULL unless someone watches */
 };
 
@@ -99,14 +101,13 @@ void emu_launch_warp(struct emulator *emu, uint32_t group_slot, uint32_t subgrou
                      const uint32_t group_id[3]);
 void emu_launch_fragments(struct emulator *emu, uint32_t warp, uint32_t quad_count);
 
-bool emu_run_unobserved(struct emulator *emu, struct emu_warp *warp, uint32_t limit);
-bool emu_run_observed(struct emulator *emu, struct emu_warp *warp, uint32_t limit);
+emu_runner emu_run_observed;
 
 /* Runs up to `limit` instructions; fewer if the warp ends or meets a barrier. Returns false, with
  * the pc at the instruction, if one is illegal. */
 static inline bool emu_run_warp(struct emulator *emu, struct emu_warp *warp, uint32_t limit)
 {
-    return (emu->observer ? emu_run_observed : emu_run_unobserved)(emu, warp, limit);
+    return (emu->observer ? emu_run_observed : emu->run_unobserved)(emu, warp, limit);
 }
 
 static inline bool emu_stops_warp(const struct emu_op *op)

@@ -104,7 +104,7 @@ static inline void find_reach(struct emulator *emu, const struct emu_warp *warp,
 
     uint32_t lanes = 0, exec = warp->scalars[EMU_EXEC];
     FOR_EACH_LANE (lane)
-        lanes |= reach->in_range.words[lane] & 1U << lane;
+        lanes |= reach->in_range.words[lane] & lane_bits[lane];
     count_out_of_bounds(emu, op, exec & ~lanes);
     reach->lanes = exec & lanes;
     reach->memory = memory_of(emu, op);
@@ -251,6 +251,13 @@ static inline void atomic(struct emulator *emu, const struct emu_warp *warp,
     }
 }
 
+static inline uint32_t descriptor_word(const struct emulator *emu, const struct emu_op *op,
+                                       uint32_t index)
+{
+    return emu_descriptor(emu, op->in.slot, index).halves[op->in.offset / 8] >>
+           op->in.offset % 8 * 8;
+}
+
 static inline void size(const struct emulator *emu, const struct emu_warp *warp,
                         const struct emu_op *op, struct lanes *result)
 {
@@ -261,10 +268,11 @@ static inline void size(const struct emulator *emu, const struct emu_warp *warp,
             result->words[lane] = emu->quads[warp->index][indices[lane] % EMU_WARP_QUADS];
         return;
     }
+    uint32_t first = descriptor_word(emu, op, indices[0]);
     FOR_EACH_LANE (lane)
-        result->words[lane] =
-            emu_descriptor(emu, op->in.slot, indices[lane]).halves[op->in.offset / 8] >>
-            op->in.offset % 8 * 8;
+        result->words[lane] = first;
+    for (uint32_t lane = 1; has_index_per_lane(op) && lane < EMU_LANES; lane++)
+        result->words[lane] = descriptor_word(emu, op, indices[lane]);
 }
 
 static inline void shuffle(const struct emulator *emu, const struct emu_warp *warp,
@@ -272,10 +280,9 @@ static inline void shuffle(const struct emulator *emu, const struct emu_warp *wa
 {
     struct lanes spare;
     const uint32_t *a = vector_source(warp, op, 0, &spare), *c = warp->vectors[op->in.c - ISA_V0];
-    uint32_t lane_mask = -(op->in.opcode == ISA_OP_SHUFFLE_XOR),
-             last = emu->config.subgroup_size - 1;
+    uint32_t flipped = -(op->in.opcode == ISA_OP_SHUFFLE_XOR), last = emu->config.subgroup_size - 1;
     FOR_EACH_LANE (lane)
-        result->words[lane] = c[((a[lane] + op->in.imm) ^ (lane & lane_mask)) & last];
+        result->words[lane] = c[((a[lane] + op->in.imm) ^ (lane & flipped)) & last];
 }
 
 static inline struct lanes special(const struct emu_warp *warp, const struct emu_op *op)
@@ -289,8 +296,8 @@ static inline struct lanes special(const struct emu_warp *warp, const struct emu
     return result;
 }
 
-VECTORIZED void emu_run_memory_op(struct emulator *emu, const struct emu_warp *warp,
-                                  const struct emu_op *op)
+VECTORIZED void ON_PATH(emu_run_memory_op)(struct emulator *emu, const struct emu_warp *warp,
+                                           const struct emu_op *op)
 {
     struct lanes result;
     bool scalar = !isa_is_vector(op->in.dst);
@@ -305,7 +312,7 @@ VECTORIZED void emu_run_memory_op(struct emulator *emu, const struct emu_warp *w
     case ISA_FORM_STORE: store(emu, warp, op); return;
     case ISA_FORM_ATOMIC: atomic(emu, warp, op, &result); break;
     case ISA_FORM_SIZE: size(emu, warp, op, &result); break;
-    case ISA_FORM_TEXTURE: emu_run_texture_op(emu, warp, op); return;
+    case ISA_FORM_TEXTURE: ON_PATH(emu_run_texture_op)(emu, warp, op); return;
     case ISA_FORM_SHUFFLE: shuffle(emu, warp, op, &result); break;
     default: result = special(warp, op); break;
     }

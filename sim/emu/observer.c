@@ -104,7 +104,7 @@ static void run_traced(struct emulator *emu, struct emu_warp *warp, const struct
     step.warp = emu_describe_warp(emu, warp);
     step.value_count = 0;
     add_operands(&step, warp, op);
-    emu_run_unobserved(emu, warp, 1);
+    emu->run_unobserved(emu, warp, 1);
     add_results(&step, emu, warp, op);
     emu->observer->watch.stepped(emu->observer->watch.user, &step);
 }
@@ -115,7 +115,7 @@ bool emu_run_observed(struct emulator *emu, struct emu_warp *warp, uint32_t limi
     uint64_t time = observer->cycle ? *observer->cycle : emu_instruction_count(emu);
     if (!observer->watch.faulted &&
         (time + limit <= observer->span.first || time > observer->span.last))
-        return emu_run_unobserved(emu, warp, limit);
+        return emu->run_unobserved(emu, warp, limit);
 
     for (bool stops = false; limit && !stops; limit--, time++) {
         const struct emu_op *op = emu_decode(emu, warp->pc);
@@ -126,7 +126,7 @@ bool emu_run_observed(struct emulator *emu, struct emu_warp *warp, uint32_t limi
         if (observer->watch.stepped && time >= observer->span.first && time <= observer->span.last)
             run_traced(emu, warp, op, time);
         else
-            emu_run_unobserved(emu, warp, 1);
+            emu->run_unobserved(emu, warp, 1);
         stops = emu_stops_warp(op);
     }
     return true;

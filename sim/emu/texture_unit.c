@@ -1,43 +1,62 @@
 /* texture_unit.c: sample, gather and fetch. */
-#include "backend-rtl/isa/texture.h"
-#include "sim/emu/lanes.h"
+#include "sim/emu/flat_texture.h"
 
-VECTORIZED void emu_run_texture_op(const struct emulator *emu, const struct emu_warp *warp,
-                                   const struct emu_op *op)
+/* With fewer, it is faster to take the lanes one by one. */
+#define MIN_FLAT_LANES 6
+
+enum { RUN_U, RUN_V, RUN_W, RUN_LOD, RUN_REFERENCE, RUN_OFFSETS, RUN_LENGTH };
+
+static inline void run_job(const struct texture_job *job, const uint32_t *const run[RUN_LENGTH],
+                           uint32_t lanes, struct lanes results[4])
+{
+    struct lanes flat[4];
+    if (arith_popcount(lanes) >= MIN_FLAT_LANES && is_flat_job(job) &&
+        flat_run(job, run, run[RUN_LOD], lanes, flat)) {
+        for (unsigned i = 0; i < 4; i++)
+            write_lanes(results[i].words, lanes, &flat[i]);
+        return;
+    }
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        struct texture_operands operands = { run[RUN_U][lane],         run[RUN_V][lane],
+                                             run[RUN_W][lane],         run[RUN_LOD][lane],
+                                             run[RUN_REFERENCE][lane], run[RUN_OFFSETS][lane] };
+        uint32_t channels[4];
+        texture_run(job, operands, channels);
+        for (unsigned i = 0; i < 4; i++)
+            results[i].words[lane] = channels[i];
+    }
+}
+
+VECTORIZED void ON_PATH(emu_run_texture_op)(const struct emulator *emu, const struct emu_warp *warp,
+                                            const struct emu_op *op)
 {
     static const struct lanes absent;
     const struct isa_instruction *in = &op->in;
-    const uint32_t *run[1 + ISA_FIELD_ROLES_BITS];
-    for (unsigned i = 0, next = in->a - ISA_V0; i <= ISA_FIELD_ROLES_BITS; i++)
+    const uint32_t *run[RUN_LENGTH];
+    for (unsigned i = 0, next = in->a - ISA_V0; i < RUN_LENGTH; i++)
         run[i] = (in->texture.roles << 1 | 1) >> i & 1 ? warp->vectors[next++] : absent.words;
 
-    struct lanes spares[2];
+    struct lanes spares[2], results[4] = { 0 };
     const uint32_t *images = vector_source(warp, op, 1, &spares[0]);
     const uint32_t *samplers = vector_source(warp, op, 2, &spares[1]);
-    uint32_t results[EMU_LANES][4], exec = warp->scalars[EMU_EXEC];
+    uint32_t exec = warp->scalars[EMU_EXEC];
 
     for (uint32_t waiting = exec; waiting;) {
         uint32_t image = images[__builtin_ctz(waiting)], sampler = samplers[__builtin_ctz(waiting)];
         uint32_t alike = 0;
         FOR_EACH_LANE (lane)
-            alike |= (arith_ieq(images[lane], image) & arith_ieq(samplers[lane], sampler)) << lane;
+            alike |= lane_bits[lane] &
+                     -(arith_ieq(images[lane], image) & arith_ieq(samplers[lane], sampler));
         struct texture_job job =
             texture_prepare(in, emu_descriptor(emu, in->slot, image),
                             emu_descriptor(emu, in->slot + (in->opcode != ISA_OP_FETCH), sampler),
                             emu->memory.bytes, emu->memory.size);
-
-        for (uint32_t lanes = waiting & alike; lanes; lanes &= lanes - 1) {
-            int lane = __builtin_ctz(lanes);
-            struct texture_operands operands = { run[0][lane], run[1][lane], run[2][lane],
-                                                 run[3][lane], run[4][lane], run[5][lane] };
-            texture_run(&job, operands, results[lane]);
-        }
+        run_job(&job, run, waiting & alike, results);
         waiting &= ~alike;
     }
 
     uint32_t(*dst)[EMU_LANES] = &warp->vectors[in->dst - ISA_V0];
-    for (unsigned channels = in->texture.channels; channels; channels &= channels - 1, dst++) {
-        for (uint32_t lanes = exec; lanes; lanes &= lanes - 1)
-            (*dst)[__builtin_ctz(lanes)] = results[__builtin_ctz(lanes)][__builtin_ctz(channels)];
-    }
+    for (unsigned channels = in->texture.channels; channels; channels &= channels - 1)
+        write_lanes(*dst++, exec, &results[__builtin_ctz(channels)]);
 }

@@ -35,7 +35,7 @@ static inline void run_vector_op(const struct emu_warp *warp, const struct emu_o
 
     switch (op->in.opcode) {
         VECTOR_CASE(ISA_OP_V_MOV, a[lane])
-        VECTOR_CASE(ISA_OP_V_SEL, arith_sel(c[lane] >> lane & 1, a[lane], b[lane]))
+        VECTOR_CASE(ISA_OP_V_SEL, arith_sel(c[lane] & lane_bits[lane], a[lane], b[lane]))
         ISA_VECTOR_RESULTS(VECTOR_CASE, LANE_SOURCE)
     default: abort();
     }
@@ -46,7 +46,7 @@ static inline void run_vector_op(const struct emu_warp *warp, const struct emu_o
     }
     uint32_t mask = 0;
     FOR_EACH_LANE (lane)
-        mask |= result.words[lane] << lane;
+        mask |= -result.words[lane] & lane_bits[lane];
     warp->scalars[op->scalar_dst] = mask & warp->scalars[EMU_EXEC];
 }
 
@@ -124,7 +124,7 @@ static void stop_warp(struct emulator *emu, const struct emu_warp *warp, bool en
         emu->barrier_warps &= ~group;
 }
 
-VECTORIZED bool emu_run_unobserved(struct emulator *emu, struct emu_warp *warp, uint32_t limit)
+VECTORIZED bool ON_PATH(emu_run_warp)(struct emulator *emu, struct emu_warp *warp, uint32_t limit)
 {
     const struct emu_op *ops = emu->ops;
     uint32_t pc = warp->pc;
@@ -143,7 +143,7 @@ VECTORIZED bool emu_run_unobserved(struct emulator *emu, struct emu_warp *warp, 
             run_vector_op(warp, op);
         } else if (op->unit == ISA_UNIT_MEMORY) {
             emu->counters[COUNTER_ISSUED_MEMORY]++;
-            emu_run_memory_op(emu, warp, op);
+            ON_PATH(emu_run_memory_op)(emu, warp, op);
         } else {
             emu->counters[COUNTER_ISSUED_SCALAR]++;
             if (emu_stops_warp(op)) {

@@ -178,6 +178,7 @@ static void create_device_with_all_features(void)
         { "VK_KHR_pipeline_executable_properties",
           FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR) },
         { "VK_KHR_sampler_mirror_clamp_to_edge" },
+        { "VK_KHR_shader_non_semantic_info" },
         { "VK_KHR_swapchain" },
 #undef FEATURES
     };

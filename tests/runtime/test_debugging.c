@@ -86,7 +86,7 @@ TEST(pipelines_print_in_order_each_time_that_they_run)
     open_with_environment();
     VkCommandBuffer commands = begin();
     add_dispatch(commands, SHADER("debugPrintfEXT(\"a %u\", v[i]++);"));
-    add_dispatch(commands, SHADER("if (i == 1) debugPrintfEXT(\"b %.1f\\n\", v[0] / 2.0);"));
+    add_dispatch(commands, SHADER("if (i == 1) debugPrintfEXT(\"b %.1f\", v[0] / 2.0);"));
     end_and_run(commands);
     assert_string_equal(heard, "a 7\na 8\nb 3.5\n");
     run(commands);

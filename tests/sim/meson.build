@@ -23,6 +23,14 @@ test_random = executable('test_random', 'test_random.c', 'random_images.c', 'ran
   dependencies: rig_dep, build_by_default: false)
 test('random programs', test_random, args: ['1', '100', 'check'], suite: 'sim', timeout: 600)
 
+test('vector paths', executable('test_vector_paths', 'test_vector_paths.c', 'random_images.c',
+  'random_program.c', dependencies: [rig_dep, cmocka, special_dep, texture_dep],
+  build_by_default: false), suite: 'sim', protocol: 'tap', env: tap, timeout: 600)
+foreach path : vector_paths.keys()
+  test('random programs on the path ' + path, test_random, args: ['101', '20', 'check'],
+    env: {'HEDDLE_VECTORS': path}, suite: ['sim', 'slow'], timeout: 600)
+endforeach
+
 test('checker', executable('test_checker', 'test_checker.c', dependencies: [rig_dep, cmocka],
   build_by_default: false), suite: 'sim', protocol: 'tap', env: tap, timeout: 600)
 test('model cache', python, suite: ['sim', 'slow'], timeout: 600, args: ['-B',

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "backend-rtl/isa/assembly.h"
+#include "sim/emu/vector_paths.h"
 #include "tests/sim/random_images.h"
 #include "tests/sim/random_program.h"
 #include "tests/sim/rig.h"
 
 #define PROGRAMS_PER_SEED 2
+#define EXIT_SKIPPED 77
 
 static void fill(uint64_t *state, uint32_t *words, uint32_t bytes)
 {
@@ -103,6 +105,11 @@ int main(int argc, char **argv)
     }
     uint64_t first = strtoull(argv[1], NULL, 0), count = strtoull(argv[2], NULL, 0), cycles = 0;
     struct sim_options options = rig_options(argc - 3, argv + 3);
+    char lack[200];
+    if (!emu_choose_runner(lack, sizeof lack)) {
+        puts(lack);
+        return EXIT_SKIPPED;
+    }
     bool covered[ISA_OP_COUNT] = { 0 };
     unsigned failures = 0, opcodes = 0;
 
