@@ -19,6 +19,7 @@ struct bound_state {
     uint32_t push_constant_bytes;
     uint32_t push_descriptor; /* 0 until the present values are in device memory */
     uint32_t stage_descriptors[STAGE_BINDING_COUNT]; /* their addresses, for the set STAGE_SET */
+    uint32_t state_count;                            /* of the segment */
 };
 
 #endif

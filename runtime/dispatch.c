@@ -53,9 +53,10 @@ void record_state(struct command_buffer *commands, struct bound_state *bound)
             bind = bind_debug_buffer(commands->gpu, i, &pipeline->slots[i]);
         } else if (pipeline->slots[i].set == STAGE_SET) {
             uint32_t binding = pipeline->slots[i].binding;
-            bind = command_bind(i, bound->stage_descriptors[binding % STAGE_BINDING_COUNT],
-                                binding == STAGE_BINDING_VERTEX_BUFFERS ? STAGE_MAX_VERTEX_BINDINGS
-                                                                        : 1);
+            uint32_t count = binding == STAGE_BINDING_VERTEX_BUFFERS   ? STAGE_MAX_VERTEX_BINDINGS
+                             : binding == STAGE_BINDING_PUSH_CONSTANTS ? bound->state_count
+                                                                       : 1;
+            bind = command_bind(i, bound->stage_descriptors[binding % STAGE_BINDING_COUNT], count);
         } else {
             bind = bind_descriptors(i, &pipeline->slots[i], bound->sets);
         }

@@ -280,6 +280,19 @@ static struct batch_state batch_state_of(struct builder *b)
     return state;
 }
 
+/* A descriptor for each state. */
+static uint32_t list_push_constants(struct command_buffer *commands, const struct segment *segment)
+{
+    struct span list = record_span(commands, segment->state_count * DEVICE_RECORD_BYTES);
+    struct device_record *descriptors = gpu_pointer(commands->gpu, list.address);
+    for (size_t i = 0; i < list.bytes / DEVICE_RECORD_BYTES; i++) {
+        uint32_t address = segment->states[i].bound.push_descriptor;
+        const struct device_record *descriptor = gpu_pointer(commands->gpu, address);
+        descriptors[i] = address ? *descriptor : (struct device_record){ 0 };
+    }
+    return list.address;
+}
+
 void record_draw_routines(const struct routine_context *context, const struct segment *segment,
                           struct batch_state *batch_states, struct setup_state *setup_states)
 {
@@ -292,9 +305,12 @@ void record_draw_routines(const struct routine_context *context, const struct se
         [SHARED_MEMORY] = memory_descriptor(b.commands->gpu),
     };
     b.shared_descriptors = record_copy_of(b.commands, shared, sizeof shared).address;
+    uint32_t push_constants = list_push_constants(b.commands, segment);
     for (size_t i = 0; i < segment->state_count && b.commands->error == VK_SUCCESS; i++) {
         b.state = &segment->states[i];
         b.bound = b.state->bound;
+        b.bound.stage_descriptors[STAGE_BINDING_PUSH_CONSTANTS] = push_constants;
+        b.bound.state_count = segment->state_count;
         batch_states[i] = batch_state_of(&b);
         setup_states[i] = setup_state_of(&b);
     }

@@ -153,6 +153,7 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
     }
     pipeline->topology = info->pInputAssemblyState->topology;
     pipeline->restart = info->pInputAssemblyState->primitiveRestartEnable;
+    pipeline->vertex.push_by_state = true;
     pipeline->vertex.points = pipeline->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
     pipeline->discards = info->pRasterizationState->rasterizerDiscardEnable;
     if (pipeline->topology >= VK_PRIMITIVE_TOPOLOGY_PATCH_LIST ||

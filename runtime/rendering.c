@@ -172,6 +172,8 @@ static void add_draw(struct command_buffer *commands, struct batch_draw draw,
     memcpy(&counted, state, sizeof counted);
     counted.occlusion_query = drawing->occlusion_query;
     counted.feedback_query = drawing->feedback_query;
+    if (drawing->states.count == STAGE_MAX_STATES)
+        finish_draws(commands);
     draw.state = keep_state(commands, &counted);
     record_items(commands, &drawing->draws, &draw, sizeof draw, 1);
 }

@@ -169,7 +169,8 @@ void main()
                 records, elements, draw.first + primitive * state.step,
                 (state.flags & BATCH_FAN) != 0 ? draw.first : STAGE_NONE,
                 draw.first_instance + instance, record_offset,
-                indexed ? draw.vertex_offset : draw.first, draw.first_instance, draw.draw_index);
+                indexed ? draw.vertex_offset : draw.first, draw.first_instance, draw.draw_index,
+                draw.state);
             setup_slices[slice] = setup_slice(primitives * instances, primitives, elements,
                                               record_offset, primitive, first_word, draw.state);
         }

@@ -295,10 +295,13 @@ void put_in_bins(ivec4 box, Edge edges[3], uint word)
 
     uvec2 rows = uvec2(first.y, last.y), columns = uvec2(first.x, last.x);
     uvec2 corners = rows << COLUMN_BITS | columns;
-    for (uint waiting = subgroupBallot(true).x; waiting != 0;) {
+    // Small draws seldom share a tile, so those that lie within one set their own bits instead.
+    bool sets_own_bit = HAS(SETUP_SHARES_WARPS) && corners[0] == corners[1];
+    uint leaders = subgroupBallot(!sets_own_bit).x;
+    for (uint waiting = leaders; waiting != 0;) {
         uvec2 led = uvec2(from_lowest(waiting, corners[0]), from_lowest(waiting, corners[1]));
         uvec2 led_rows = led >> COLUMN_BITS, led_columns = led & (1u << COLUMN_BITS) - 1;
-        uint earlier = subgroupBallot(true).x & ~waiting;
+        uint earlier = leaders & ~waiting;
         uint row = led_rows[0];
         do {
             uint in_row = lanes_that_span(rows, row);
@@ -318,6 +321,9 @@ void put_in_bins(ivec4 box, Edge edges[3], uint word)
         } while (row++ != led_rows[1]);
         waiting &= lanes_that_exceed(rows, led_rows) | lanes_that_exceed(columns, led_columns);
     }
+    if (sets_own_bit)
+        atomicOr(bins[word + first.y * row_words + first.x * bin_words],
+                 1u << (LANE & (1u << LOG2_SLICE_LANES) - 1));
 }
 
 void stage_edge_record(Edge edges[3], ivec4 box)

@@ -8,7 +8,7 @@
 #endif
 
 /* Buffers that the driver makes are storage buffers of this set, in programs' slots and in library
- * shaders alike. Each binding is one descriptor, but for the vertex buffers. */
+ * shaders alike. Each binding is one descriptor, unless it says otherwise. */
 #define STAGE_SET 255
 #define STAGE_BINDING_VERTEX_PARAMETERS 0   /* a vertex_parameters */
 #define STAGE_BINDING_VERTEX_SLICES 1       /* an array of vertex_slice */
@@ -18,9 +18,11 @@
 #define STAGE_BINDING_PLANES 5              /* plane records, from set-up to the fragment program */
 #define STAGE_BINDING_FRAGMENT_PARAMETERS 6 /* a fragment_parameters */
 #define STAGE_BINDING_OCCLUSION 7           /* holds the word that counts fragments */
-#define STAGE_BINDING_COUNT 8
+#define STAGE_BINDING_PUSH_CONSTANTS 8      /* a descriptor for each state; see vertex_slice */
+#define STAGE_BINDING_COUNT 9
 
 #define STAGE_MAX_VERTEX_BINDINGS 16
+#define STAGE_MAX_STATES 65536
 #define STAGE_NONE 0xffffffffu
 
 /* Records of both kinds are interleaved in blocks of 16, so that one word of 16 neighbours is one
@@ -49,6 +51,7 @@ struct vertex_slice {
     uint32_t base_vertex;    /* vertexOffset, which is added to each index; or else firstVertex */
     uint32_t base_instance;  /* firstInstance of the whole draw */
     uint32_t draw_index;
+    uint32_t state; /* whose push constants it has, with push_by_state */
 };
 
 /* Offsets are in bytes from the descriptor's address. A descriptor's size must be rounded up to a

@@ -15,6 +15,7 @@ static struct ir_var *driver_buffer(struct lowering *l, unsigned binding)
         [STAGE_BINDING_PLANES] = "plane_records",
         [STAGE_BINDING_FRAGMENT_PARAMETERS] = "fragment_parameters",
         [STAGE_BINDING_OCCLUSION] = "occlusion_count",
+        [STAGE_BINDING_PUSH_CONSTANTS] = "push_constants",
     };
     if (l->buffers[binding])
         return l->buffers[binding];
@@ -22,6 +23,8 @@ static struct ir_var *driver_buffer(struct lowering *l, unsigned binding)
     const struct ir_type *type = ir_type_scalar(shader->arena, IR_TYPE_UINT, 32);
     if (binding == STAGE_BINDING_VERTEX_BUFFERS)
         type = ir_type_sequence(shader->arena, IR_TYPE_ARRAY, type, STAGE_MAX_VERTEX_BINDINGS, 0);
+    if (binding == STAGE_BINDING_PUSH_CONSTANTS)
+        type = ir_type_sequence(shader->arena, IR_TYPE_ARRAY, type, STAGE_MAX_STATES, 0);
     struct ir_var *var = ir_var_create(shader, IR_MODE_STORAGE, type, names[binding]);
     var->set = STAGE_SET;
     var->binding = binding;
@@ -42,6 +45,20 @@ struct ir_instr *stage_access(struct lowering *l, enum ir_op op, struct stage_pl
     access->flags = IR_RESTRICT | (data ? 0 : IR_CAN_REORDER);
     ir_set_address(l->pass, access, place.offset, NULL, place.constant);
     return access;
+}
+
+void stage_index_push_constants(struct lowering *l, struct ir_instr *index)
+{
+    ir_for_each_instr (load, l->pass->shader->entry) {
+        if (load->op != IR_OP_LOAD || load->mode != IR_MODE_PUSH)
+            continue;
+        struct ir_builder before = ir_builder_before(l->pass->shader, load), *b = &before;
+        struct ir_instr *resource = OP(RESOURCE_INDEX, index);
+        load->var = resource->var = driver_buffer(l, STAGE_BINDING_PUSH_CONSTANTS);
+        load->src[IR_SRC_RESOURCE] = resource;
+        load->mode = IR_MODE_STORAGE;
+        load->flags |= IR_RESTRICT | IR_CAN_REORDER;
+    }
 }
 
 enum format stage_format(const struct lowering *l, uint32_t vulkan, unsigned uses, const char *role)

@@ -43,6 +43,9 @@ static inline struct ir_instr *stage_load(struct lowering *l, unsigned binding,
     return stage_access(l, IR_OP_LOAD, (struct stage_place){ binding, 0, offset, constant }, NULL);
 }
 
+/* Push constants come from this descriptor of STAGE_BINDING_PUSH_CONSTANTS. */
+void stage_index_push_constants(struct lowering *l, struct ir_instr *index);
+
 /* Fails for a format that lacks one of `uses`, which `role` names. */
 enum format stage_format(const struct lowering *l, uint32_t vulkan, unsigned uses,
                          const char *role);

@@ -166,6 +166,7 @@ bool lower_vertex(const struct ir_pass *pass)
     struct ir_instr *number = OP(IADD, lane, OP(IMUL, group, U32(VERTEX_GROUP_SIZE)));
     v.slice =
         OP(IMUL, ir_load_builtin(b, SpvBuiltInWorkgroupId, 1), U32(sizeof(struct vertex_slice)));
+    struct ir_instr *draw_state = SLICE(&v, state);
     ir_begin_if(b, OP(ULT, number, SLICE(&v, records)));
 
     v.record = find_record(&v, group, lane);
@@ -182,6 +183,8 @@ bool lower_vertex(const struct ir_pass *pass)
     fill_inputs(&v);
     stage_insert_body(b, body);
     write_record(&v);
+    if (state->push_by_state)
+        stage_index_push_constants(&v.l, draw_state);
     stage_make_io_private(shader);
     return true;
 }

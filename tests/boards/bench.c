@@ -1,5 +1,6 @@
 #include "tests/boards/bench.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +86,20 @@ void bench_start(struct bench *bench, const char *board, const char *change,
                            sizeof bench->error))
         fail_msg("%s", bench->error);
     bench_start_described(bench, options);
+}
+
+static void keep_frame(void *screen, const uint8_t *pixels)
+{
+    memcpy(screen, pixels, sizeof(uint8_t[HEDDLE_SCREEN_HEIGHT][HEDDLE_SCREEN_WIDTH][3]));
+}
+
+void bench_start_with_screen(struct bench *bench, void *screen)
+{
+    char device[128];
+    bench_start(bench, "ulx3s", NULL,
+                (struct heddle_virtual_options){ .frame = keep_frame, .user = screen });
+    snprintf(device, sizeof device, "serial:%s", bench->port);
+    setenv("HEDDLE_DEVICE", device, true);
 }
 
 void bench_attach(struct bench *bench, uint32_t shared_bytes)

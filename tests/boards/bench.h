@@ -37,7 +37,9 @@ int bench_destroy(void **state);
 /* Replaces any earlier board. `change` is NULL or one KEY=VALUE. */
 void bench_start(struct bench *bench, const char *board, const char *change,
                  struct heddle_virtual_options options);
-/* The same for `description` as it stands. */
+/* A ULX3S that keeps its latest frame in `screen`, and that the driver will open. */
+void bench_start_with_screen(struct bench *bench, void *screen);
+/* As bench_start, for `description` as it stands. */
 void bench_start_described(struct bench *bench, struct heddle_virtual_options options);
 void bench_pause(struct bench *bench);
 void bench_resume(struct bench *bench);

@@ -31,6 +31,10 @@ test('screen', executable('test_screen', 'test_screen.c', build_by_default: fals
     dependencies: [bench_dep, presenting_dep, libm]),
   env: driver_env, depends: heddle_icd, suite: 'long', protocol: 'tap', timeout: 0)
 
+test('drawn screen', executable('test_drawn_screen', 'test_drawn_screen.c',
+    dependencies: [bench_dep, random_frames_dep], build_by_default: false),
+  env: driver_env, depends: heddle_icd, suite: 'long', protocol: 'tap', timeout: 0)
+
 busy_cycles = executable('busy_cycles', 'busy_cycles.c', dependencies: boards_dep,
   build_by_default: false)
 script_suites = {'descriptions': ['boards'], 'whole_board': ['boards', 'slow'],

@@ -130,6 +130,52 @@ static void moves_only_what_changed(void **state)
     assert_in_range(last.bytes_from_board - first.bytes_from_board, KIB, 4 * KIB);
 }
 
+static double share_of_line(struct heddle_virtual_statistics from,
+                            struct heddle_virtual_statistics to, uint64_t bytes)
+{
+    return (double)bytes * to.cycles_per_byte / (double)(to.cycles - from.cycles);
+}
+
+/* In the board's time, from one quiet spell to the next, behind a USB bridge. */
+static void payload_takes_nine_tenths_of_the_line(void **state)
+{
+    static uint8_t sent[32 * KIB], found[sizeof sent];
+    struct bench *bench = *state;
+    struct link link;
+    fill_with_noise(sent, sizeof sent, 1);
+    bench_start(bench, "ulx3s", NULL, (struct heddle_virtual_options){ .latency_us = 1000 });
+    assert_true(link_open(&link, bench->port));
+    link.slowness = 1000; /* a slow simulation is not a silent board */
+
+    bench_run_until_idle(bench);
+    struct heddle_virtual_statistics idle = bench_statistics(bench);
+    assert_true(link_start_write(&link, 0, sent, sizeof sent) && link_finish(&link));
+    bench_run_until_idle(bench);
+    struct heddle_virtual_statistics written = bench_statistics(bench);
+    assert_true(link_start_read(&link, LINK_READ, 0, found, sizeof found) && link_finish(&link));
+    bench_run_until_idle(bench);
+    struct heddle_virtual_statistics read = bench_statistics(bench);
+    link_close(&link);
+
+    assert_memory_equal(found, sent, sizeof sent);
+    double in = share_of_line(idle, written, sizeof sent),
+           out = share_of_line(written, read, sizeof sent);
+    print_message("# %.1f%% to the board, %.1f%% from it\n", 100 * in, 100 * out);
+    assert_true(in >= 0.9 && out >= 0.9);
+}
+
+static void a_repeated_submit_sends_no_payload(void **state)
+{
+    struct bench *bench = *state;
+    struct device *device = start_clean(bench, 4 * KIB);
+    fill_with_noise(device->mapped + 128, 2 * KIB, 1);
+    traffic_check(device, (struct traffic){ 128, STREAM_READS, 8, 127 }, 4 * KIB);
+    uint64_t sent = bench_statistics(bench).payload_to_board;
+    assert_true(sent > 2 * KIB && device->ops->submit(device, 0));
+    traffic_wait(device);
+    assert_int_equal(bench_statistics(bench).payload_to_board, sent);
+}
+
 /* With the smallest pages, the map would wrap round after 2 MiB. */
 static void private_memory_costs_the_link_nothing(void **state)
 {
@@ -318,6 +364,8 @@ int main(void)
         BENCH_TEST(rides_out_a_burst_of_losses),
         BENCH_TEST(ignores_a_repeated_submit),
         BENCH_TEST(moves_only_what_changed),
+        BENCH_TEST(payload_takes_nine_tenths_of_the_line),
+        BENCH_TEST(a_repeated_submit_sends_no_payload),
         BENCH_TEST(private_memory_costs_the_link_nothing),
         BENCH_TEST(finds_writes_anywhere_in_memory),
         BENCH_TEST(keeps_what_the_host_writes_during_a_submit),

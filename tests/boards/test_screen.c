@@ -1,8 +1,5 @@
 /* Swapchains of several sizes on a virtual ULX3S, against what its monitor decodes. */
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "tests/boards/bench.h"
 #include "tests/runtime/presenting.h"
@@ -18,12 +15,6 @@ static struct {
     VkFormat format;
     uint32_t seed;
 } shown; /* what the screen should have */
-
-static void on_frame(void *user, const uint8_t *pixels)
-{
-    (void)user;
-    memcpy(screen, pixels, sizeof screen);
-}
 
 static double level_at(int channel, double x, double y)
 {
@@ -146,10 +137,7 @@ TEST(an_image_like_the_screen_is_shown_in_place)
 
 int main(void)
 {
-    char device[128];
-    bench_start(&bench, "ulx3s", NULL, (struct heddle_virtual_options){ .frame = on_frame });
-    snprintf(device, sizeof device, "serial:%s", bench.port);
-    setenv("HEDDLE_DEVICE", device, true);
+    bench_start_with_screen(&bench, screen);
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(images_are_centred_and_fitted),
         DEVICE_TEST(an_image_like_the_screen_is_shown_in_place),

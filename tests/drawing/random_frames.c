@@ -25,7 +25,7 @@ static VkRect2D random_part(VkRect2D box)
 static VkRect2D whole_frame(const struct frames *frames)
 {
     return (VkRect2D){ .extent = { frames->image.info.extent.width,
-                                   frames->image.info.extent.height } };
+                                   MIN(frames->image.info.extent.height, HEIGHT) } };
 }
 
 struct target target_on(VkCommandBuffer commands, const struct frames *frames, bool clears,

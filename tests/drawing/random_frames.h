@@ -10,7 +10,8 @@
     (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |                       \
      VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
-/* The chain is at most WIDTH by HEIGHT. Pixels are 0xAARRGGBB, with every channel 0 or 255. */
+/* The chain is at most WIDTH wide, and passes reach only its first HEIGHT rows. Pixels are
+ * 0xAARRGGBB, with every channel 0 or 255. */
 struct frames {
     struct image image;
     uint32_t expected[HEIGHT * WIDTH];

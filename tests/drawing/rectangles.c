@@ -7,7 +7,16 @@ struct pipeline_parts rectangle_parts(const struct target *target, const char *f
     return parts;
 }
 
-void draw_rectangle(VkCommandBuffer commands, VkPipelineLayout layout, VkRect2D box, uint32_t value)
+struct pipeline_parts row_parts(const struct target *target)
+{
+    struct pipeline_parts parts = rectangle_parts(target, "crowded.frag");
+    parts.vertex_file = "row.vert";
+    parts.viewport.width = parts.viewport.height = 256;
+    return parts;
+}
+
+void draw_row(VkCommandBuffer commands, VkPipelineLayout layout, VkRect2D box, uint32_t value,
+              uint32_t count)
 {
     float x = (float)box.offset.x, y = (float)box.offset.y;
     struct {
@@ -15,7 +24,12 @@ void draw_rectangle(VkCommandBuffer commands, VkPipelineLayout layout, VkRect2D 
         uint32_t value;
     } push = { { x, y, x + (float)box.extent.width, y + (float)box.extent.height }, value };
     vkCmdPushConstants(commands, layout, PUSH_STAGES, 0, sizeof push, &push);
-    vkCmdDraw(commands, 4, 1, 0, 0);
+    vkCmdDraw(commands, 4, count, 0, 0);
+}
+
+void draw_rectangle(VkCommandBuffer commands, VkPipelineLayout layout, VkRect2D box, uint32_t value)
+{
+    draw_row(commands, layout, box, value, 1);
 }
 
 void fill_rectangle(uint32_t *pixels, VkRect2D box, uint32_t value)

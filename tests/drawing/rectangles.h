@@ -12,6 +12,10 @@ struct pipeline_parts rectangle_parts(const struct target *target, const char *f
 /* At a depth of 0.5. The value is a push constant. */
 void draw_rectangle(VkCommandBuffer commands, VkPipelineLayout layout, VkRect2D box,
                     uint32_t value);
+/* Rectangles side by side, whose values count up. Only the vertex shader reads push constants. */
+struct pipeline_parts row_parts(const struct target *target);
+void draw_row(VkCommandBuffer commands, VkPipelineLayout layout, VkRect2D box, uint32_t value,
+              uint32_t count);
 void fill_rectangle(uint32_t *pixels, VkRect2D box, uint32_t value);
 /* Ends the pass and runs the commands. The image has a word for each pixel. */
 void expect_picture(VkCommandBuffer commands, const struct image *image, const uint32_t *expected);

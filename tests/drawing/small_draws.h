@@ -2,15 +2,21 @@
 #ifndef HEDDLE_TESTS_DRAWING_SMALL_DRAWS_H
 #define HEDDLE_TESTS_DRAWING_SMALL_DRAWS_H
 
-#include "tests/drawing/harness.h"
+#include "tests/drawing/rectangles.h"
 
-/* Between one draw and the next. Each kind includes those before it. */
-enum change { CHANGE_NOTHING, CHANGE_PUSH_CONSTANTS, CHANGE_PIPELINE, CHANGE_COUNT };
+/* Between one draw and the next. */
+enum change {
+    CHANGE_NOTHING,
+    CHANGE_VERTEX_PUSH,
+    CHANGE_FRAGMENT_PUSH,
+    CHANGE_PIPELINE, /* and the fragment shader's push constants */
+    CHANGE_COUNT
+};
 
 struct small_draws {
     struct target target;
     VkPipelineLayout layout;
-    VkPipeline pipelines[2];
+    VkPipeline pipelines[2], row_pipeline;
 };
 
 /* The target is a square with this side. */

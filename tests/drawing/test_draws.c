@@ -126,6 +126,33 @@ TEST(many_draws_keep_their_order)
     expect_picture(commands, &target.images[0], expected);
 }
 
+/* They share vertex dispatches, and those of up to eight instances share set-up warps. */
+TEST(small_draws_keep_their_own_push_constants_and_scissors)
+{
+    VkCommandBuffer commands = begin();
+    struct target target = { { WIDTH, HEIGHT }, .formats = { VK_FORMAT_R32_UINT } };
+    make_target(commands, &target);
+    struct pipeline_parts parts = row_parts(&target);
+    parts.dynamic.dynamicStateCount = 1;
+    parts.dynamic.pDynamicStates = &(VkDynamicState){ VK_DYNAMIC_STATE_SCISSOR };
+
+    static uint32_t expected[WIDTH * HEIGHT];
+    seed_random(1);
+    begin_plain_pass(commands, &target);
+    bind_graphics(commands, make_graphics_pipeline(parts));
+    for (uint32_t i = 0; i < 300; i++) {
+        uint32_t instances = random_between(i % 11 != 0, 1 + i / 30), bottom = HEIGHT - i % 7 * 5;
+        VkRect2D box = { { (int)random_between(0, WIDTH - 40), (int)random_between(0, 60) },
+                         { random_between(1, 4), random_between(1, 30) } };
+        vkCmdSetScissor(commands, 0, 1, &(VkRect2D){ .extent = { WIDTH, bottom } });
+        draw_row(commands, parts.layout, box, i << 8, instances);
+        box.extent.height = MIN(box.extent.height, bottom - box.offset.y);
+        for (uint32_t j = 0; j < instances; j++, box.offset.x += (int)box.extent.width)
+            fill_rectangle(expected, box, i << 8 | j);
+    }
+    expect_picture(commands, &target.images[0], expected);
+}
+
 /* As a list of lines, a rectangle is its top and its bottom. */
 TEST(lines_take_a_dynamic_width)
 {
@@ -294,6 +321,7 @@ int main(int argc, char **argv)
         DRAW_TEST(a_jittered_mesh_covers_each_pixel_once),
         DRAW_TEST(an_equal_test_after_a_depth_pass_loses_no_pixel),
         DRAW_TEST(many_draws_keep_their_order),
+        DRAW_TEST(small_draws_keep_their_own_push_constants_and_scissors),
         DRAW_TEST(lines_take_a_dynamic_width),
         DRAW_TEST(occlusion_queries_count_fragments),
         DRAW_TEST(no_primitive_of_a_huge_draw_is_lost),

@@ -60,7 +60,9 @@ struct heddle_vertex_state {
     uint8_t index_bytes; /* 1, 2 or 4; 0 for a draw with no indices */
     bool restart;
     bool points;
-    bool unused;
+    /* Each slice picks its own push constants, so draws that differ in them can share a dispatch.
+     */
+    bool push_by_state;
 };
 
 struct heddle_blend {
