@@ -35,8 +35,6 @@ test('drawn screen', executable('test_drawn_screen', 'test_drawn_screen.c',
     dependencies: [bench_dep, random_frames_dep], build_by_default: false),
   env: driver_env, depends: heddle_icd, suite: 'long', protocol: 'tap', timeout: 0)
 
-busy_cycles = executable('busy_cycles', 'busy_cycles.c', dependencies: boards_dep,
-  build_by_default: false)
 script_suites = {'descriptions': ['boards'], 'whole_board': ['boards', 'slow'],
   'flow': ['boards', 'slow'], 'workloads': ['long'], 'netlists': ['long'],
   'bitstreams': ['long'], 'small_bitstream': ['long', 'synthesis'],
@@ -49,6 +47,6 @@ foreach name, suites : script_suites
            files(f'test_@name@.py')],
     env: {'HEDDLE_COMMAND': heddle.full_path(), 'PLACER_TEST': placer_test.full_path()},
     protocol: 'tap',
-    depends: [heddle, heddle_icd, last_frame, busy_cycles, placer_test],
+    depends: [heddle, heddle_icd, last_frame, frame_meter, placer_test],
     suite: suites, timeout: 'long' in suites ? 0 : 900)
 endforeach

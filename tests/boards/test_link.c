@@ -136,7 +136,7 @@ static double share_of_line(struct heddle_virtual_statistics from,
     return (double)bytes * to.cycles_per_byte / (double)(to.cycles - from.cycles);
 }
 
-/* In the board's time, from one quiet spell to the next, behind a USB bridge. */
+/* In the board's time, from the first request to the last reply, behind a USB bridge. */
 static void payload_takes_nine_tenths_of_the_line(void **state)
 {
     static uint8_t sent[32 * KIB], found[sizeof sent];
@@ -150,10 +150,8 @@ static void payload_takes_nine_tenths_of_the_line(void **state)
     bench_run_until_idle(bench);
     struct heddle_virtual_statistics idle = bench_statistics(bench);
     assert_true(link_start_write(&link, 0, sent, sizeof sent) && link_finish(&link));
-    bench_run_until_idle(bench);
     struct heddle_virtual_statistics written = bench_statistics(bench);
     assert_true(link_start_read(&link, LINK_READ, 0, found, sizeof found) && link_finish(&link));
-    bench_run_until_idle(bench);
     struct heddle_virtual_statistics read = bench_statistics(bench);
     link_close(&link);
 

@@ -1,9 +1,26 @@
-"""vkcube and the link on the virtual ULX3S. The benchmark compares the screen with emu's window."""
+"""vkcube on the virtual ULX3S, as its monitor decodes it."""
 
 import json
 import subprocess
 
+import numpy as np
 from command import COMMAND
+from PIL import Image
+from virtual import virtual_board
+from vkcube import last_frame
+
+SIZE = 640, 480
+BITS = np.array([5, 6, 5])
+
+
+def test_the_screen_shows_what_emu_draws():
+    with virtual_board("--board ulx3s --screen screen.png") as device:
+        window = last_frame(device, *SIZE, 2)
+    assert not window.any()
+
+    screen = np.asarray(Image.open("screen.png")).astype(int)
+    expected = np.rint(last_frame("emu", *SIZE, 2) * (2**BITS - 1) / 255)
+    assert (screen >> 8 - BITS == expected).all()
 
 
 def test_the_screen_and_the_link_reach_their_targets():
