@@ -62,6 +62,7 @@ last_frame = executable('last_frame', 'last_frame.c', dependencies: dependency('
   build_by_default: false)
 presenting_dep = declare_dependency(sources: files('presenting.c'), dependencies: harness_dep)
 test('swapchain', find_program('env'), env: driver_env + {'HEDDLE_DEVICE': 'emu'},
-  args: ['xvfb-run', '--auto-servernum', executable('test_swapchain', 'test_swapchain.c',
+  args: ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 640x480x24 -noreset',
+    executable('test_swapchain', 'test_swapchain.c',
     dependencies: [presenting_dep, dependency('xcb')], build_by_default: false)],
   depends: heddle_icd, suite: 'runtime', protocol: 'tap', timeout: 600)
