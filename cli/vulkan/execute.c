@@ -39,7 +39,7 @@ static void prepare_launch(struct execution *run, size_t index)
         }
     prepared->pipeline = NEW(struct gpu_pipeline);
     *prepared->pipeline = gpu_pipeline_create(gpu, launch);
-    if (launch->place.line)
+    if (launch->place.line && prepared->pipeline->handle) /* a clear has none */
         gpu_name_pipeline(gpu, prepared->pipeline->handle, launch->pipeline->name);
     gpu_pipeline_bind(run->resources, prepared->pipeline, launch->pipeline);
     APPEND(run->pipeline_owners, index);
@@ -54,13 +54,13 @@ static void record_launch(const struct execution *run, const struct launch *laun
         vkCmdResetQueryPool(commands, run->timestamps, 0, 2);
         vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, run->timestamps, 0);
     }
-    if (launch->place.line)
+    if (launch->place.line && prepared->pipeline->handle) /* a clear has none */
         gpu_begin_label(run->gpu, commands, format("line %u", launch->place.line));
     if (launch->pipeline->graphics)
         record_render_pass(run->resources, made, launch, run->clears[launch->pipeline->index]);
     else
         vkCmdDispatch(commands, launch->groups[0], launch->groups[1], launch->groups[2]);
-    if (launch->place.line)
+    if (launch->place.line && prepared->pipeline->handle) /* a clear has none */
         gpu_end_label(run->gpu, commands);
     /* Before the timestamp, so that the time runs until the results are in memory. */
     queue_barrier(run->queue);
