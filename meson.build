@@ -8,6 +8,10 @@ libm = cc.find_library('m')
 # Folding and the emulator must round a product before adding, as the core does.
 add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fvisibility=hidden', '-Wshadow',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wno-missing-field-initializers', language: 'c')
+# Warnings that only a later compiler gives must not stop a user's build.
+if cc.version().version_compare(cc.get_id() == 'gcc' ? '>=13' : '>=15')
+  add_project_arguments('-Wno-error', language: 'c')
+endif
 root_inc = include_directories('.')
 
 # Each is a folder of boards/, and the name of a config.
@@ -30,6 +34,7 @@ heddle_icd = custom_target(output: 'heddle_icd.json', input: 'runtime/heddle_icd
 subdir('cli')
 heddle = executable('heddle', 'cli/main.c', dependencies: cli_dep, link_depends: [frame_meter, recorder],
   install: true)
+subdir('packaging')
 subdir('examples')
 subdir('tests')
 subdir('scripts')

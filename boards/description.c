@@ -83,6 +83,15 @@ const char *heddle_board_name(size_t index)
     return index < LENGTH(built_in) ? built_in[index] : NULL;
 }
 
+const char *heddle_board_setting(size_t index)
+{
+    for (size_t i = 0; i < LENGTH(keys); i++) {
+        if (keys[i].users_may_set && index-- == 0)
+            return keys[i].name;
+    }
+    return NULL;
+}
+
 static const struct key *find_key(const char *name, size_t length)
 {
     for (size_t i = 0; i < LENGTH(keys); i++) {

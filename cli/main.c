@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "cli/commands/commands.h"
+#include "cli/help/describe.h"
+#include "cli/support/file.h"
 
-static const struct {
-    const char *name, *summary;
-    enum status (*run)(int argc, char **argv);
-} commands[] = {
+static const struct subcommand commands[] = {
     { "run", "Run an AmberScript file or a bare shader", command_run },
+    { "exec", "Run any Vulkan program on Heddle", command_exec },
     { "profile", "Show where the cycles of a shader or a Vulkan program go", command_profile },
     { "compile", "Compile a shader to assembly, a binary, IR or reflection", command_compile },
     { "asm", "Assemble text into a binary", command_asm },
@@ -34,8 +34,13 @@ static void print_usage(FILE *to)
     fputs("\nExamples:\n"
           "  heddle run examples/mandelbrot.amber\n"
           "  heddle compile examples/saxpy.comp\n"
+          "  heddle exec --device emu -- vkcube\n"
           "  heddle run --help\n",
           to);
+    const char *root = directory_of(own_data("README.md"));
+    fprintf(to,
+            "\nThe examples' files are in %s/examples,\nand the manual starts at %s/README.md.\n",
+            root, root);
 }
 
 static enum status dispatch(int argc, char **argv)
@@ -45,6 +50,8 @@ static enum status dispatch(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     const char *name = argv[1], *known = "";
+    if (!strcmp(name, "help") && argc > 2)
+        return dispatch(3, (char *[]){ argv[0], argv[2], "--help", NULL });
     if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
         print_usage(stdout);
         return STATUS_OK;
@@ -53,6 +60,16 @@ static enum status dispatch(int argc, char **argv)
         puts("heddle " HEDDLE_VERSION);
         return STATUS_OK;
     }
+    /* These two are for the build and for the shells' completion scripts. */
+    const subcommand_list all = { commands, COUNT_OF(commands) };
+    if (!strcmp(name, "--man-page")) {
+        print_man_page(all);
+        return STATUS_OK;
+    }
+    if (!strcmp(name, "--complete"))
+        return print_completions(all, (string_list){ (const char **)argv + 2, (size_t)argc - 2 })
+                   ? STATUS_OK
+                   : STATUS_CANNOT_RUN;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (!strcmp(name, commands[i].name)) {
             argv[1] = format("heddle %s", name);

@@ -10,12 +10,8 @@ page_style = custom_target(output: 'page_style.inc',
 subdir('bench')
 subdir('recording')
 
-bench_directory = meson.project_source_root() / 'tests/bench'
-install_subdir(bench_directory, install_dir: get_option('datadir') / 'heddle')
-
 cli_needs = declare_dependency(include_directories: root_inc,
-  compile_args: ['-DHEDDLE_VERSION="@0@"'.format(meson.project_version()),
-                 '-DBENCH_DIRECTORY="@0@"'.format(bench_directory)],
+  compile_args: ['-DHEDDLE_VERSION="@0@"'.format(meson.project_version())],
   dependencies: [runtime_dep, compiler_dep, boards_dep, vulkan, libm, dependency('jansson'),
                  dependency('libpng'), dependency('threads'), dependency('libxxhash'),
                  dependency('SPIRV-Tools'), cc.find_library('stdc++')])
@@ -37,6 +33,7 @@ cli_dep = declare_dependency(dependencies: cli_needs,
     'job/bare.c', 'job/bare_images.c', 'job/names.c', 'job/scene.c', 'job/supplied.c',
     'job/bindings.c', 'job/image.c', 'job/job.c', 'job/pixels.c',
     'job/source.c', 'job/verify.c',
+    'commands/exec.c', 'help/complete.c', 'help/describe.c', 'help/man_page.c',
     'html/chart.c', 'html/page.c',
     'commands/profile.c', 'profile/html.c', 'profile/json.c', 'profile/measures.c',
     'profile/profile.c', 'profile/rows.c', 'profile/source.c', 'profile/text.c',
@@ -48,6 +45,6 @@ cli_dep = declare_dependency(dependencies: cli_needs,
     'sweep/page.c', 'sweep/plan.c', 'sweep/points.c', 'sweep/provenance.c', 'sweep/results.c',
     'sweep/signals.c', 'sweep/slurm.c', 'sweep/supervise.c', 'sweep/tables.c', 'sweep/workloads.c',
     'support/failure.c', 'support/file.c', 'support/memory.c', 'support/report.c', 'support/tool.c',
-    'vulkan/device.c', 'vulkan/execute.c', 'vulkan/gpu.c', 'vulkan/graphics.c',
+    'vulkan/device.c', 'vulkan/environment.c', 'vulkan/execute.c', 'vulkan/gpu.c', 'vulkan/graphics.c',
     'vulkan/pipeline.c', 'vulkan/queue.c', 'vulkan/resources.c', 'vulkan/uses.c',
     dependencies: cli_needs))

@@ -42,38 +42,63 @@ is_present() {
     esac >/dev/null 2>&1
 }
 
-# missing_packages GROUP...
-missing_packages() {
-    local group package kind name
-    while read -r group package kind name; do
-        if [[ " $* " == *" $group "* ]] && ! is_present "$kind" "$name"; then
-            printf '%s\n' "$package"
-        fi
+# packages_in GROUP...: prints their rows of packages.txt, without the first column.
+packages_in() {
+    local groups row group
+    while read -r groups row; do
+        for group; do
+            if [[ ,$groups, == *",$group,"* ]]; then
+                printf '%s\n' "$row"
+                break
+            fi
+        done
     done <"$root/scripts/packages.txt"
 }
 
+# list_for_other_system ROW...
+list_for_other_system() {
+    local row package kind name
+    say "these are missing. Install them with this system's package manager, then run this again:"
+    for row; do
+        read -r package kind name <<<"$row"
+        printf '  %-56s (%s in Debian)\n' "${kind/python/Python module} $name" "$package" >&2
+    done
+}
+
 install_packages() {
-    local missing as_root=()
-    mapfile -t missing < <(missing_packages "$@")
+    local package kind name rows=() missing=() as_root=()
+    while read -r package kind name; do
+        if ! is_present "$kind" "$name"; then
+            rows+=("$package $kind $name")
+            missing+=("$package")
+        fi
+    done < <(packages_in "$@")
     ((${#missing[@]})) || return 0
-    command -v apt-get >/dev/null ||
-        die "install these first (the names are Debian's): ${missing[*]}"
-    if ((EUID != 0)); then
-        command -v sudo >/dev/null ||
-            die "sudo is missing; as root, run: apt-get install ${missing[*]}"
+    # Some other systems have an apt-get too, but not Debian's names.
+    if ! is_present command apt-get || ! is_present command dpkg; then
+        list_for_other_system "${rows[@]}"
+        return 1
+    fi
+    local by_hand="as root, run: apt-get update; apt-get install ${missing[*]}"
+    if (($(id -u) != 0)); then
+        is_present command sudo || die "packages are missing, and so is sudo; $by_hand"
         as_root=(sudo)
     fi
-    say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    say "installing with ${as_root[*]:+sudo }apt-get, which can take minutes: ${missing[*]}"
+    "${as_root[@]}" true || die "sudo did not allow it; $by_hand"
     # One broken third-party source fails the update, though Debian's own lists arrive.
     quietly "${as_root[@]}" apt-get update || true
-    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --yes --no-install-recommends "${missing[@]}" ||
-        die "could not install: ${missing[*]}"
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-remove \
+        --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}" ||
+        die "could not install them; $by_hand"
 }
 
 # need_packages GROUP...: the groups are in packages.txt.
 need_packages() {
     local stamp=$root/build/setup/packages-${*// /-}
+    [[ $OSTYPE == linux* ]] || die "Heddle runs only on Linux"
+    [[ -w $root || -w $root/build ]] ||
+        die "cannot build in $root, which is read-only to you: make a clone of your own"
     [[ $stamp -nt $root/scripts/packages.txt ]] && return
     locked "$root/build/setup/packages.lock" install_packages "$@" || exit
     touch "$stamp"

@@ -6,6 +6,8 @@
 #include "cli/job/verify.h"
 #include "cli/vulkan/execute.h"
 
+#define BUILT_IN_TARGETS "tests/bench/targets.json" /* for own_data */
+
 /* Every kernel also runs on this board's config, and its bitstream gives the routed clock. */
 #define BENCH_BOARD "ulx3s"
 

@@ -214,8 +214,7 @@ const struct kernel *find_kernel(kernel_list kernels, const char *name)
 kernel_list load_kernels(string_list names, const char *targets_path,
                          const struct source_options *options)
 {
-    const char *built_in =
-        own_file(BENCH_DIRECTORY "/targets.json", "share/heddle/bench/targets.json");
+    const char *built_in = own_data(BUILT_IN_TARGETS);
     const char *path = targets_path ? targets_path : built_in;
     json_error_t error;
     json_t *targets = json_load_file(path, 0, &error);

@@ -97,7 +97,7 @@ enum status command_self_test(int argc, char **argv)
         "Tests a board that has been flashed: the link, then its memory, then a kernel.\v"
         "Examples:\n"
         "  heddle self-test --device serial:/dev/ttyUSB0\n"
-        "  heddle virtual-board --board colorlight-i5 -- ./heddle self-test";
+        "  heddle virtual-board --board colorlight-i5 -- heddle self-test";
     struct shared_flags flags = { 0 };
     parse_flags(argc, argv, (struct argp){ .doc = help }, FLAGS_DEVICE, &flags);
     const char *port = chosen_port(&flags);

@@ -7,6 +7,7 @@
 #include "cli/vulkan/execute.h"
 
 enum status command_run(int argc, char **argv);
+enum status command_exec(int argc, char **argv);
 enum status command_profile(int argc, char **argv);
 enum status command_compile(int argc, char **argv);
 enum status command_asm(int argc, char **argv);
@@ -51,6 +52,9 @@ const char *only_file(const struct shared_flags *flags);
 struct heddle_device_info chosen_config(struct device_options options);
 /* Every key with its value. */
 json_t *config_json(const struct heddle_config *config);
+/* The values that a key may have; null where there are too many to list. */
+struct heddle_config_key;
+json_t *config_values_json(const struct heddle_config_key *key);
 
 /* The core's counters, as a JSON object, or as indented lines with each one's share of the cycles.
  */

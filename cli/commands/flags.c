@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/commands/commands.h"
+#include "cli/help/describe.h"
 
 enum {
     KEY_JSON = 0x100,
@@ -19,6 +20,7 @@ enum {
 
 static const struct argp_option every_command[] = {
     { "json", KEY_JSON, NULL, 0, "Print the report as JSON", -1 },
+    { NULL, 'h', NULL, OPTION_HIDDEN, "The same as --help" },
     { 0 },
 };
 
@@ -66,6 +68,7 @@ static error_t parse_shared(int key, char *argument, struct argp_state *state)
     struct shared_flags *flags = state->input;
     switch (key) {
     case ARGP_KEY_ARG: APPEND(flags->files, argument); break;
+    case 'h': argp_state_help(state, stdout, ARGP_HELP_STD_HELP); break;
     case KEY_JSON: flags->json = true; break;
     case KEY_DEVICE: flags->device.device = argument; break;
     case KEY_CONFIG: flags->device.config = argument; break;
@@ -117,6 +120,7 @@ void parse_flags(int argc, char **argv, struct argp command, enum flag_group wan
             count++;
         }
     struct argp root = { NULL, share_input, command.args_doc, command.doc, children };
+    offer_description(&root);
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_parse(&root, argc, argv, 0, NULL, flags);
     if (!command.args_doc && flags->files.count)

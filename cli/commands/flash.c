@@ -145,7 +145,8 @@ enum status command_flash(int argc, char **argv)
         "the board. It finds the serial port itself, unless --device names it.\v"
         "Examples:\n"
         "  heddle flash --board ulx3s\n"
-        "  heddle flash --board ulx3s-25f --set memory=bram --device serial:/dev/ttyUSB0\n"
+        "  heddle flash --board ulx3s-25f --set memory=bram \\\n"
+        "      --device serial:/dev/ttyUSB0\n"
         "  heddle flash --board ulx3s --bitstream heddle-ulx3s.bit --write-flash";
     struct flash_flags flags = { .tries = DEFAULT_TRIES };
     parse_flags(argc, argv, (struct argp){ own_options, parse_own, .doc = help },

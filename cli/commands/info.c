@@ -49,8 +49,7 @@ static void add_config(json_t *report, const struct heddle_device_info *info)
         add_count(report, "clock_hz", info->clock_hz);
 }
 
-/* Null where there are too many to list. */
-static json_t *values_json(const struct heddle_config_key *key)
+json_t *config_values_json(const struct heddle_config_key *key)
 {
     if (!key->power_of_two && key->maximum - key->minimum >= MAX_LISTED_VALUES)
         return json_null();
@@ -72,7 +71,8 @@ static json_t *keys_json(void)
                             json_pack("{s:s, s:s, s:I, s:I, s:o, s:b}", "meaning", key->meaning,
                                       "range", heddle_config_range(key).text, "minimum",
                                       (json_int_t)key->minimum, "maximum", (json_int_t)key->maximum,
-                                      "values", values_json(key), "shapes_core", key->shapes_core));
+                                      "values", config_values_json(key), "shapes_core",
+                                      key->shapes_core));
     return keys;
 }
 

@@ -168,8 +168,9 @@ enum status command_virtual_board(int argc, char **argv)
         "with its status.\v"
         "Examples:\n"
         "  heddle virtual-board --board ulx3s\n"
-        "  heddle virtual-board --board ulx3s-12f -- ./heddle self-test\n"
-        "  heddle virtual-board --board ulx3s --screen cube.png -- vkcube --c 2\n"
+        "  heddle virtual-board --board ulx3s-12f -- heddle self-test\n"
+        "  heddle virtual-board --board ulx3s --screen cube.png -- \\\n"
+        "      heddle exec -- vkcube --c 2\n"
         "  heddle virtual-board --board colorlight-i5 --set memory=bram --noise 1000";
     struct virtual_flags flags = { .options.progress = on_progress };
     struct argp command = { own_options, parse_own, "[-- COMMAND...]", help };
@@ -208,7 +209,7 @@ enum status command_virtual_board(int argc, char **argv)
     if (flags.screen && !totals.frames)
         fprintf(stderr,
                 "warning: no frame was shown, so %s was not written; a program finds Heddle "
-                "through VK_DRIVER_FILES\n",
+                "through heddle exec or VK_DRIVER_FILES\n",
                 flags.screen);
     fprintf(stderr, "virtual %s: %s cycles, %s bytes in, %s out, %s damaged\n", description->name,
             with_commas(totals.cycles), with_commas(totals.bytes_to_board),

@@ -8,49 +8,17 @@
 #include <unistd.h>
 
 #include "cli/recording/recording.h"
-
-static void set_variable(string_list *environment, const char *name, const char *value)
-{
-    const char *setting = format("%s=%s", name, value);
-    FOR_EACH (old, *environment)
-        if (!strncmp(*old, setting, strlen(name) + 1))
-            *old = setting;
-    if (!getenv(name))
-        APPEND(*environment, setting);
-}
-
-static void extend_variable(string_list *environment, const char *name, const char *separator,
-                            const char *value)
-{
-    const char *old = getenv(name);
-    set_variable(environment, name, old && *old ? format("%s%s%s", old, separator, value) : value);
-}
+#include "cli/vulkan/environment.h"
 
 static string_list environment_for(const struct device_options *device, FILE *records)
 {
-    string_list environment = { 0 };
-    for (char **setting = environ; *setting; setting++)
-        APPEND(environment, *setting);
+    string_list environment = driver_environment(device);
     const char *layer = own_file("cli/recording/recorder.json", "lib/heddle/layers/recorder.json");
-    set_variable(&environment, "VK_DRIVER_FILES", heddle_manifest());
-    set_variable(&environment, "VK_ICD_FILENAMES", heddle_manifest());
     /* The first hides the second. */
     extend_variable(&environment, getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
                     ":", directory_of(layer));
     extend_variable(&environment, "VK_INSTANCE_LAYERS", ":", RECORDER_LAYER);
     set_variable(&environment, RECORDER_VARIABLE, record_file_path(records));
-
-    if (device->device)
-        set_variable(&environment, "HEDDLE_DEVICE", device->device);
-    if (device->config) { /* The program may change its directory. */
-        char *path = strpbrk(device->config, "./") ? realpath(device->config, NULL) : NULL;
-        set_variable(&environment, "HEDDLE_CONFIG", path ? adopt_text(path) : device->config);
-    }
-    const char *overrides = NULL;
-    FOR_EACH (override, device->overrides)
-        overrides = overrides ? format("%s,%s", overrides, *override) : *override;
-    if (overrides)
-        extend_variable(&environment, "HEDDLE_SET", ",", overrides);
     APPEND(environment, NULL);
     return environment;
 }
@@ -90,12 +58,6 @@ void record_gpu(const struct gpu *gpu, FILE *file)
 struct recording *record_command(string_list command, const struct device_options *device,
                                  struct record_request request, bool keeps_output_clean)
 {
-    /* Here a bad config gets its message, and a model that must be built says so. */
-    struct gpu *gpu = gpu_open(device, (requirement_list){ 0 });
-    if (!gpu->is_heddle)
-        fail("only Heddle's own devices can be recorded: use rtl, emu, check or serial:PORT");
-    gpu_close(gpu);
-
     FILE *records = record_file_create(request);
     int status = run_and_wait(command, environment_for(device, records), keeps_output_clean);
     struct recording *recording = record_file_read(records, NULL);

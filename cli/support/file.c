@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backend-rtl/device/rtl_sources.h"
+
 static string_list paths_read;
 
 struct bytes read_descriptor(int descriptor)
@@ -198,4 +200,9 @@ const char *own_file(const char *in_build, const char *in_prefix)
     if (access(installed, R_OK) != 0)
         fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot find %s: build all of Heddle", built);
     return installed;
+}
+
+const char *own_data(const char *name)
+{
+    return adopt_text(rtl_data_path(name));
 }

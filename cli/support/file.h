@@ -50,5 +50,7 @@ const char *stem_of(const char *path);
 const char *path_beside(const char *file, const char *path);
 /* A file that comes with the command: in the build directory, or else where it is installed. */
 const char *own_file(const char *in_build, const char *in_prefix);
+/* A file by its name in the project: in the checkout, or else in the prefix's share/heddle. */
+const char *own_data(const char *name);
 
 #endif

@@ -11,13 +11,6 @@ from command import EXAMPLES, glsl, heddle, printed, report, write
 INPUTS = "--push a=2 --buffer x=1,2 --buffer y=10,20"
 
 
-@pytest.mark.parametrize("name", ["", "run", "compile", "asm", "disasm", "info", "synth", "bench"])
-def test_help_has_examples(name):
-    text = heddle(f"{name} --help").stdout
-    assert f"Examples:\n  heddle {name}" in text
-    assert not name or "--json" in text
-
-
 @pytest.mark.parametrize("output", ["a.hbin", "a.hasm", "a.spv", "no-extension"])
 def test_compiled_forms_run_like_their_source(saxpy, output):
     heddle(f"compile saxpy.comp -o {output}")

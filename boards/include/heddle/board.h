@@ -58,6 +58,8 @@ bool heddle_board_load(struct heddle_board *board, const char *name, const char 
 
 /* The names of the built-in boards; NULL past the last. */
 const char *heddle_board_name(size_t index);
+/* The keys of a board that an override may set; NULL past the last. */
+const char *heddle_board_setting(size_t index);
 
 /* Tests the link, the memory and then a kernel on the board at a serial port. `passed`, if not
  * NULL, hears of each step that works. On failure `error` names the step and the cause. */
