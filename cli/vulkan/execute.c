@@ -54,13 +54,13 @@ static void record_launch(const struct execution *run, const struct launch *laun
         vkCmdResetQueryPool(commands, run->timestamps, 0, 2);
         vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, run->timestamps, 0);
     }
-    if (launch->place.line && prepared->pipeline->handle) /* a clear has none */
+    if (launch->place.line)
         gpu_begin_label(run->gpu, commands, format("line %u", launch->place.line));
     if (launch->pipeline->graphics)
         record_render_pass(run->resources, made, launch, run->clears[launch->pipeline->index]);
     else
         vkCmdDispatch(commands, launch->groups[0], launch->groups[1], launch->groups[2]);
-    if (launch->place.line && prepared->pipeline->handle) /* a clear has none */
+    if (launch->place.line)
         gpu_end_label(run->gpu, commands);
     /* Before the timestamp, so that the time runs until the results are in memory. */
     queue_barrier(run->queue);
