@@ -1,5 +1,6 @@
 #include "cli/commands/debugging.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -181,6 +182,13 @@ static void on_interrupt(int signal_number)
         raise(signal_number);
 }
 
+/* A core clears its caches after reset, and images are uploaded, so shaders do not start at 0. */
+static const char *span_text(const struct outcome *outcome, const struct gpu *gpu)
+{
+    return format("%s %" PRIu64 ":%" PRIu64, gpu_tick_unit(gpu), outcome->first_tick,
+                  outcome->last_tick);
+}
+
 struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
                                  const struct shared_flags *flags)
 {
@@ -198,11 +206,21 @@ struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
     end_if_interrupted(NULL);
 
     const char *cycles = flags->device.debugging.cycles;
-    uint64_t ticks = gpu_statistics(gpu).ticks;
-    if (cycles && strtoull(cycles, NULL, 10) >= ticks)
-        warn_at(NOWHERE, "--cycles %s holds nothing: the device ran for only %s %s", cycles,
-                with_commas(ticks), gpu_tick_unit(gpu));
+    const char *last = cycles ? strchr(cycles, ':') : NULL;
+    if (last && (strtoull(cycles, NULL, 10) >= outcome.last_tick ||
+                 (last[1] && strtoull(last + 1, NULL, 10) < outcome.first_tick)))
+        warn_at(NOWHERE, "--cycles %s misses the shaders, which ran in %s", cycles,
+                span_text(&outcome, gpu));
     return outcome;
+}
+
+void print_debugging_files(const struct shared_flags *flags, const struct outcome *outcome,
+                           const struct gpu *gpu)
+{
+    const char *paths[] = { flags->device.debugging.trace, flags->device.debugging.wave };
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && strcmp(paths[i], "-") != 0)
+            printf("Wrote %s; the shaders ran in %s\n", paths[i], span_text(outcome, gpu));
 }
 
 static struct place place_of(const struct lint_finding *found)
@@ -252,6 +270,9 @@ void debugging_add_json(json_t *report, const struct shared_flags *flags,
                         const struct outcome *outcome)
 {
     json_object_update(report, heard);
+    if (flags->device.debugging.trace || flags->device.debugging.wave)
+        json_object_set_new(report, "span", json_pack("[I,I]", (json_int_t)outcome->first_tick,
+                                                      (json_int_t)outcome->last_tick));
     if (!flags->device.lint)
         return;
     json_t *findings = json_array();

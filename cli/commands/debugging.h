@@ -16,6 +16,8 @@ struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
 
 void debugging_add_json(json_t *report, const struct shared_flags *flags,
                         const struct outcome *outcome);
+void print_debugging_files(const struct shared_flags *flags, const struct outcome *outcome,
+                           const struct gpu *gpu);
 void print_findings(const struct outcome *outcome);
 
 #endif

@@ -216,11 +216,7 @@ static void print_report(const struct run *run)
         print_comparison(run);
     if (run->flags.shared.device.lint && !outcome->findings.count)
         puts("Lint found nothing");
-    const struct heddle_debugging *debugging = &run->flags.shared.device.debugging;
-    if (debugging->trace && strcmp(debugging->trace, "-") != 0)
-        printf("Wrote %s\n", debugging->trace);
-    if (debugging->wave)
-        printf("Wrote %s\n", debugging->wave);
+    print_debugging_files(&run->flags.shared, outcome, run->gpu);
     size_t frames = job->pictures.count > 1 ? job->pictures.count : 0; /* which come last */
     for (size_t i = 0; i + frames < run->outputs.count; i++)
         printf("Wrote %s\n", run->outputs.items[i].path);

@@ -105,6 +105,8 @@ static void run_launch(struct execution *run, size_t index)
     record->runs++;
     record->ticks += ticks[1] - ticks[0];
     run->outcome.ticks += ticks[1] - ticks[0];
+    run->outcome.first_tick = run->outcome.last_tick ? run->outcome.first_tick : ticks[0];
+    run->outcome.last_tick = ticks[1];
     APPEND(run->outcome.run_ticks, ticks[1] - ticks[0]);
 }
 

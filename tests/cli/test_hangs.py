@@ -93,9 +93,9 @@ def test_a_long_wait_is_not_taken_for_a_hang(work, device, rounds):
 def test_the_limit_is_exact_and_lists_the_warps(device):
     body = "if (i % 32 < 4) while (v[0] == 0) atomicAdd(v[i + 1], 1);"
     write("a.comp", glsl(DECLARATIONS, body, 32))
-    line = f"{RUN} --groups 2 --device {device} --max-cycles 3000"
+    line = f"{RUN} --groups 2 --device {device} --max-cycles 4000"
     done = report(line, status=WRONG_RESULT)
-    assert "limit of 3000" in done["error"]["message"]
+    assert "limit of 4000" in done["error"]["message"]
     assert [(w["workgroup"][0], w["line"]) for w in done["warps"]] == [(0, BODY_LINE), (1, BODY_LINE)]
     assert all(warp["mask"] | 15 == 15 for warp in done["warps"])
     assert report(line, status=WRONG_RESULT) == done

@@ -264,3 +264,36 @@ def test_fragments_are_checked_but_their_helpers_are_not(columns, lines):
 )
 def test_the_examples_are_clean(line):
     assert report(f"run --lint {EXAMPLES}/{line}")["lint"] == []
+
+
+@pytest.mark.parametrize(
+    ("draw", "says"),
+    [
+        ("INDEXED START_IDX 0 COUNT 3", None),
+        ("INDEXED START_IDX 1 COUNT 3", "read at byte offset 24 is outside vertex buffer 0"),
+    ],
+)
+def test_reports_an_index_past_the_vertices(draw, says):
+    write(
+        "a.amber",
+        f"""#!amber
+        SHADER vertex place PASSTHROUGH
+        SHADER fragment shade GLSL
+        #version 450
+        layout(location = 0) out vec4 color;
+        void main() {{ color = vec4(1); }}
+        END
+        BUFFER corners DATA_TYPE vec2<float> DATA -1 -1 1 -1 -1 1 END
+        BUFFER indices DATA_TYPE uint32 DATA 0 1 2 3 END
+        PIPELINE graphics p
+          ATTACH place
+          ATTACH shade
+          FRAMEBUFFER_SIZE 4 4
+          VERTEX_DATA corners LOCATION 0
+          INDEX_DATA indices
+        END
+        RUN p DRAW_ARRAY AS TRIANGLE_LIST {draw}
+        """,
+    )
+    found = report("run a.amber --lint", status=None)["lint"]
+    assert [says in finding["message"] for finding in found] == ([True] if says else [])

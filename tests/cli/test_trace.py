@@ -49,6 +49,8 @@ def test_every_instruction_is_there_with_its_values(flags):
     }
     assert written == {i: 3 * i for i in range(1, 80, 2)}
     assert all(step["mask"] & 0x55555555 == 0 for step in stores)
+    first, last = done.pop("span")
+    assert first <= times[0] and times[-1] < last
     assert report(f"{RUN} {flags}") == done
 
 
@@ -103,5 +105,5 @@ def test_bad_flags(flags, says):
 
 
 def test_a_range_past_the_end_and_a_full_disk_are_reported():
-    assert "holds nothing" in heddle(f"{RUN} --trace t.txt --cycles 99999:").stderr
+    assert "misses the shaders" in heddle(f"{RUN} --trace t.txt --cycles 99999:").stderr
     assert "cut short" in heddle(f"{RUN} --trace /dev/full").stderr

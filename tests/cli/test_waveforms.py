@@ -35,13 +35,15 @@ def signals_by_cycle(path, *names):
 
 def test_the_range_holds_what_the_trace_says_was_issued():
     write("a.comp", glsl(DECLARATIONS, "for (uint k = 0; k < v[63] + 9; k++) v[i] += k;", 32))
-    done = report(f"{RUN} --wave w.fst --trace t.jsonl --cycles 200:899")
+    whole = report(f"{RUN} --wave w.fst")
+    first, last = whole["span"][0] + 100, whole["span"][1] - 100
+    assert report(f"{RUN} --wave w.fst --trace t.jsonl --cycles {first}:{last}") == whole
     steps = map(json.loads, Path("t.jsonl").read_text().splitlines())
     cycles = signals_by_cycle("w.fst", "trace_issue_o[0]", "shader_core.issued.pc")
-    assert list(cycles) == list(range(200, 900))
+    assert list(cycles) == list(range(first, last + 1))
     issues = [(cycle, pc) for cycle, (issuing, pc) in cycles.items() if issuing]
     assert issues == [(step["time"], step["pc"]) for step in steps] != []
-    assert done["cycles"] > 900
+    assert "misses the shaders" in heddle(f"{RUN} --wave w.fst --cycles 0:9").stderr
 
 
 def test_a_run_that_is_stopped_leaves_a_whole_file():

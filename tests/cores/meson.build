@@ -15,6 +15,9 @@ foreach cores, scheduler : {'2': 'round_robin', '3': 'mixed', '4': 'oldest'}
   test(f'coherence on @cores@ cores', python, args: [cores_pytest, files('test_coherence.py')],
     env: chosen + {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd],
     protocol: 'tap', suite: suites, timeout: 900)
+  test(f'debugging on @cores@ cores', python, args: [cores_pytest, files('test_debugging.py')],
+    env: chosen + {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd],
+    protocol: 'tap', suite: 'workbench', timeout: 900)
   test(f'a scene on @cores@ cores', test_scenes, args: 'small batches',
     env: random_images_env + chosen + {'HEDDLE_SEEDS': '9:10'}, depends: heddle_icd,
     protocol: 'tap', suite: suites, timeout: 900)

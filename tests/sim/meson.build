@@ -31,6 +31,8 @@ foreach path : vector_paths.keys()
     env: {'HEDDLE_VECTORS': path}, suite: ['sim', 'slow'], timeout: 600)
 endforeach
 
+test('warp tracker', executable('test_warp_tracker', 'test_warp_tracker.c',
+  dependencies: [sim_dep, cmocka], build_by_default: false), suite: 'sim', protocol: 'tap', env: tap)
 test('checker', executable('test_checker', 'test_checker.c', dependencies: [rig_dep, cmocka],
   build_by_default: false), suite: 'sim', protocol: 'tap', env: tap, timeout: 600)
 test('model cache', python, suite: ['sim', 'slow'], timeout: 600, args: ['-B',
