@@ -229,6 +229,10 @@ void lint_fault(void *user, const struct sim_fault *fault)
     if (place->line && !is_new(&debugger->reported_lines, "%u %u %s\n%s", finding.kind, place->line,
                                place->file, draft.subject))
         return;
+    /* Vertex fetch has no line, and a load for each word. */
+    if (draft.slot && draft.slot->set == STAGE_SET &&
+        !is_new(&debugger->reported_lines, "program %u %s", pipeline->number, draft.subject))
+        return;
     name_invocation(&finding);
     publish(gpu, &finding);
 }
