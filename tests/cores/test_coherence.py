@@ -38,7 +38,7 @@ def test_every_atomic():
     totals, olds = totals.reshape(-1, 32), olds.reshape(GROUPS, 32, 2)
 
     assert (totals[0] == GROUPS).all()
-    assert (np.sort(olds[..., 0], 0).T == np.arange(GROUPS)).all()
+    assert np.sort(olds[..., 0], 0).T.tolist() == 32 * [list(range(GROUPS))]
     assert (totals[1] == 2**GROUPS - 1).all() and (totals[2] == 2**32 - 2**GROUPS).all()
     assert (totals[3] == np.bitwise_xor.reduce(given)).all()
     assert (totals[4:6] == [given.min(0), given.max(0)]).all()

@@ -12,9 +12,9 @@ def empty_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def speedup(kernel):
+def speedup(kernel, memory=""):
     one, four = (
-        report(f"bench --only run --device rtl {flags}", kernel)["kernels"][0]
+        report(f"bench --only run --device rtl {memory} {flags}", kernel)["kernels"][0]
         for flags in ("", FOUR_CORES)
     )
     assert one["correct"] and four["correct"]
@@ -22,7 +22,7 @@ def speedup(kernel):
 
 
 def test_sgemm_blocked():
-    assert speedup("sgemm_blocked") >= 3.2
+    assert speedup("sgemm_blocked", "--set memory_latency=8") >= 3.2
 
 
 def test_nbody_with_enough_bodies():

@@ -1,6 +1,7 @@
 // Makes several cores look like one to bus_arbiter. They take turns, so one core's writes cannot
 // keep another from reading. A turn lasts while the core only reads: cores that all load at once
-// then fall out of step, and some compute while another has the bus.
+// then fall out of step, and some compute while another has the bus. Reads of code and
+// descriptors, which hold up a whole core, may cut in on every other transfer.
 // Timing: as bus_arbiter's. others_wrote_o comes a cycle after the write.
 module bus_merger
   import heddle_config_pkg::*;
@@ -21,9 +22,9 @@ module bus_merger
   localparam int DEPTH = 2 * READS_IN_FLIGHT;
   localparam int TURN  = 2048;  // transfers, at most
 
-  core_set_t                reading, storing, chosen, next, last_q;
+  core_set_t                reading, storing, urgent, chosen, next, last_q;
   logic [$clog2(CORES)-1:0] core, answered;
-  logic                     writes, transfers, goes_on, unused_valid;
+  logic                     writes, transfers, goes_on, cuts_in, cut_in_q, unused_valid;
   logic [$clog2(TURN)-1:0]  taken_q;
   logic [$clog2(DEPTH):0]   unused_count;
 
@@ -32,17 +33,21 @@ module bus_merger
       reading[c] = 1'b0;
       for (int r = 0; r < CORE_READERS; r++) reading[c] |= reads_i[c][r].valid;
     end
+    assign urgent[c]    = !last_q[c] &&
+                          (reads_i[c][READER_CODE].valid || reads_i[c][READER_DESCRIPTORS].valid);
     assign storing[c]   = stores_i[c].valid;
     assign grants_o[c]  = chosen[c] ? grants_i : '0;
     assign answers_o[c] = int'(answered) == c ? answers_i : '0;
   end
 
   round_robin #(.WIDTH(CORES)) turn (
-    .clk_i, .rst_i, .request_i(reading | storing), .take_i(transfers && !goes_on), .set_i(1'b0),
-    .last_i('0), .grant_o(next));
+    .clk_i, .rst_i, .request_i(reading | storing), .take_i(transfers && !goes_on),
+    .set_i(1'b0), .last_i('0), .grant_o(next));
 
   assign goes_on       = (last_q & reading & ~storing) != '0 && taken_q != '1;
-  assign chosen        = goes_on ? last_q : next;
+  assign cuts_in       = urgent != '0 && goes_on && !cut_in_q;
+  assign chosen        = cuts_in ? core_set_t'(1) << lowest_set(32'(urgent))
+                       : goes_on ? last_q : next;
   assign transfers     = writes || grants_i != '0;
   assign core          = $bits(core)'(position(32'(chosen)));
   assign reads_o       = reads_i[core];
@@ -56,10 +61,11 @@ module bus_merger
 
   always_ff @(posedge clk_i) begin
     others_wrote_o <= writes ? ~chosen : '0;
-    if (transfers) begin
+    if (transfers) cut_in_q <= cuts_in;
+    if (transfers && !cuts_in) begin
       last_q  <= chosen;
       taken_q <= goes_on ? taken_q + 1'b1 : '0;
     end
-    if (rst_i) {others_wrote_o, last_q} <= '0;
+    if (rst_i) {others_wrote_o, last_q, cut_in_q} <= '0;
   end
 endmodule
