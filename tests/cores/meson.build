@@ -7,7 +7,7 @@ cores_pytest = ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', c
 # Each number of cores has another scheduler, so that spinning warps meet them all.
 foreach cores, scheduler : {'2': 'round_robin', '3': 'mixed', '4': 'oldest'}
   keys = small_cores + ['cores=' + cores, 'scheduler=' + scheduler]
-  suites = cores == '3' ? ['cores', 'slow'] : 'workbench'
+  suites = cores == '2' ? ['cores', 'slow'] : 'workbench'
   chosen = {'HEDDLE_SET': ','.join(keys), 'HEDDLE_DEVICE': 'check'}
 
   test(f'dispatches on @cores@ cores', test_dispatches, args: ['check', keys], env: tap,
