@@ -71,7 +71,7 @@ static json_t *heard;
 
 static volatile sig_atomic_t was_interrupted;
 static PFN_vkStopHEDDLE stop_device;
-static VkDevice running_device;
+static const struct gpu *running_gpu;
 
 static json_t *place_json(const struct heddle_place *place)
 {
@@ -110,6 +110,64 @@ static void hear_printf(const struct heddle_report *report)
     add_to_list("printf", message);
 }
 
+static struct place place_of(const struct lint_finding *found)
+{
+    struct place shader =
+        found->pipeline ? pipeline_last_stage(found->pipeline)->shader->place : NOWHERE;
+    const struct heddle_place *place = &found->finding->warp.place;
+    if (!place->line)
+        return shader;
+    return (struct place){ *place->file ? place->file : shader.file, place->line };
+}
+
+void print_findings(const struct outcome *outcome)
+{
+    FOR_EACH (found, outcome->findings)
+        fprintf(stderr, "%s%s\n", place_prefix(place_of(found)), found->finding->text);
+}
+
+static json_t *finding_json(const struct lint_finding *found)
+{
+    /* With what its position is called, if it has a size too. */
+    static const char *const kinds[][2] = {
+        [HEDDLE_LINT_NON_UNIFORM] = { "non_uniform" },
+        [HEDDLE_LINT_DESCRIPTOR] = { "descriptor", "index" },
+        [HEDDLE_LINT_BUFFER] = { "buffer", "offset" },
+        [HEDDLE_LINT_ARRAY] = { "array", "index" },
+        [HEDDLE_LINT_IMAGE] = { "image", "index" },
+        [HEDDLE_LINT_MEMORY] = { "memory", "offset" },
+        [HEDDLE_LINT_UNWRITTEN] = { "unwritten", "offset" },
+        [HEDDLE_LINT_BARRIER] = { "barrier" },
+    };
+    const struct heddle_lint_finding *finding = found->finding;
+    const char *const *kind = kinds[finding->kind];
+    json_t *entry = message_json(place_of(found), finding->text);
+    json_object_update_new(entry, json_pack("{s:s, s:o, s:i}", "kind", kind[0], "warp",
+                                            warp_json(&finding->warp), "lane", finding->lane));
+    if (finding->has_binding)
+        json_object_update_new(entry, json_pack("{s:I, s:I}", "set", (json_int_t)finding->set,
+                                                "binding", (json_int_t)finding->binding));
+    if (kind[1])
+        json_object_update_new(entry,
+                               json_pack("{s:I, s:I}", kind[1], (json_int_t)finding->position,
+                                         "size", (json_int_t)finding->size));
+    return entry;
+}
+
+/* The command is about to fail, and a finding may tell why the shader hung. */
+static void show_last_findings(void)
+{
+    struct outcome outcome = { 0 };
+    for (const struct heddle_lint_finding *finding; (finding = gpu_take_finding(running_gpu));)
+        APPEND(outcome.findings, (struct lint_finding){ NULL, finding });
+    progress_clear();
+    fflush(stdout);
+    print_findings(&outcome);
+    FOR_EACH (found, outcome.findings)
+        if (heard)
+            add_to_list("lint", finding_json(found));
+}
+
 /* The handler has reset itself, so the command ends as if it had never had one. */
 static void end_if_interrupted(const char *last_words)
 {
@@ -134,8 +192,10 @@ static bool hear(const struct heddle_report *report)
     }
     for (uint32_t i = 0; heard && report->warps && i < report->count; i++)
         add_to_list("warps", warp_json(&report->warps[i]));
-    if (report->kind == HEDDLE_REPORT_DEVICE_LOST)
+    if (report->kind == HEDDLE_REPORT_DEVICE_LOST && running_gpu) {
+        show_last_findings();
         end_if_interrupted(report->text);
+    }
     return false;
 }
 
@@ -178,7 +238,7 @@ void debugging_prepare(struct shared_flags *flags, const struct job *job)
 static void on_interrupt(int signal_number)
 {
     was_interrupted = true;
-    if (!stop_device(running_device))
+    if (!stop_device(running_gpu->device))
         raise(signal_number);
 }
 
@@ -194,7 +254,7 @@ struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
 {
     if (!gpu->is_heddle)
         return execute(job, gpu);
-    running_device = gpu->device;
+    running_gpu = gpu;
     stop_device = (PFN_vkStopHEDDLE)vkGetDeviceProcAddr(gpu->device, "vkStopHEDDLE");
     struct sigaction before,
         action = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART };
@@ -223,56 +283,14 @@ void print_debugging_files(const struct shared_flags *flags, const struct outcom
             printf("Wrote %s; the shaders ran in %s\n", paths[i], span_text(outcome, gpu));
 }
 
-static struct place place_of(const struct lint_finding *found)
-{
-    const struct shader *shader = pipeline_last_stage(found->pipeline)->shader;
-    const struct heddle_place *place = &found->finding->warp.place;
-    if (!place->line)
-        return shader->place;
-    return (struct place){ *place->file ? place->file : shader->place.file, place->line };
-}
-
-void print_findings(const struct outcome *outcome)
-{
-    FOR_EACH (found, outcome->findings)
-        fprintf(stderr, "%s%s\n", place_prefix(place_of(found)), found->finding->text);
-}
-
-static json_t *finding_json(const struct lint_finding *found)
-{
-    /* With what its position is called, if it has a size too. */
-    static const char *const kinds[][2] = {
-        [HEDDLE_LINT_NON_UNIFORM] = { "non_uniform" },
-        [HEDDLE_LINT_DESCRIPTOR] = { "descriptor", "index" },
-        [HEDDLE_LINT_BUFFER] = { "buffer", "offset" },
-        [HEDDLE_LINT_ARRAY] = { "array", "index" },
-        [HEDDLE_LINT_IMAGE] = { "image", "index" },
-        [HEDDLE_LINT_MEMORY] = { "memory", "offset" },
-        [HEDDLE_LINT_UNWRITTEN] = { "unwritten", "offset" },
-        [HEDDLE_LINT_BARRIER] = { "barrier" },
-    };
-    const struct heddle_lint_finding *finding = found->finding;
-    const char *const *kind = kinds[finding->kind];
-    json_t *entry = message_json(place_of(found), finding->text);
-    json_object_update_new(entry, json_pack("{s:s, s:o, s:i}", "kind", kind[0], "warp",
-                                            warp_json(&finding->warp), "lane", finding->lane));
-    if (finding->has_binding)
-        json_object_update_new(entry, json_pack("{s:I, s:I}", "set", (json_int_t)finding->set,
-                                                "binding", (json_int_t)finding->binding));
-    if (kind[1])
-        json_object_update_new(entry,
-                               json_pack("{s:I, s:I}", kind[1], (json_int_t)finding->position,
-                                         "size", (json_int_t)finding->size));
-    return entry;
-}
-
 void debugging_add_json(json_t *report, const struct shared_flags *flags,
                         const struct outcome *outcome)
 {
     json_object_update(report, heard);
     if (flags->device.debugging.trace || flags->device.debugging.wave)
-        json_object_set_new(report, "span", json_pack("[I,I]", (json_int_t)outcome->first_tick,
-                                                      (json_int_t)outcome->last_tick));
+        json_object_set_new(
+            report, "span",
+            json_pack("[I,I]", (json_int_t)outcome->first_tick, (json_int_t)outcome->last_tick));
     if (!flags->device.lint)
         return;
     json_t *findings = json_array();

@@ -297,3 +297,25 @@ def test_reports_an_index_past_the_vertices(draw, says):
     )
     found = report("run a.amber --lint", status=None)["lint"]
     assert [says in finding["message"] for finding in found] == ([True] if says else [])
+
+
+def test_findings_outlive_a_hang():
+    write("a.comp", glsl(RANGE_DECLARATIONS, "while (tile[0] == 0) {}"))
+    done = report(RANGE_RUN, status=WRONG_RESULT)
+    assert [finding["kind"] for finding in done["lint"]] == ["unwritten"]
+    assert "can never end" in done["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "role", "size"),
+    [
+        ("image2DArray", "4x4x3", "layer", 3),
+        ("image3D", "4x4x2", "z coordinate", 2),
+        ("imageCube", "4x4x6", "layer", 6),
+    ],
+)
+def test_the_third_coordinate_of_an_image(kind, source, role, size):
+    declarations = f"layout(binding = 0, rgba8) uniform {kind} target;"
+    write("a.comp", glsl(declarations, "imageStore(target, ivec3(3, 3, i), vec4(1));", 8))
+    finding = only_finding(f"run a.comp --lint --groups 1 --image target={source}")
+    assert finding["index"] == finding["size"] == size and role in finding["message"]

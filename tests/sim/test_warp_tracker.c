@@ -32,7 +32,8 @@ static void silence_is_a_fault_only_while_a_warp_lives(void **state)
     host->progress += 100000;
     assert_false(tracker_check_progress(&tracker, host));
     assert_true(host->device.is_stuck);
-    assert_string_equal(host->device.error, "the RTL has issued no instruction since cycle 1000000");
+    assert_string_equal(host->device.error,
+                        "the RTL has issued no instruction since cycle 1000000");
 
     struct device_warp warps[DEVICE_MAX_WARPS];
     assert_int_equal(tracker_list_warps(&tracker, warps), 2);
