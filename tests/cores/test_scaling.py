@@ -1,4 +1,4 @@
-"""Four `default` cores against one, on the same memory."""
+"""Four cores against one, on the same memory."""
 
 import pytest
 from command import KERNELS, report, write
@@ -12,9 +12,9 @@ def empty_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def speedup(kernel, memory=""):
+def speedup(kernel, keys=""):
     one, four = (
-        report(f"bench --only run --device rtl {memory} {flags}", kernel)["kernels"][0]
+        report(f"bench --only run --device rtl {keys} {flags}", kernel)["kernels"][0]
         for flags in ("", FOUR_CORES)
     )
     assert one["correct"] and four["correct"]
@@ -25,8 +25,13 @@ def test_sgemm_blocked():
     assert speedup("sgemm_blocked", "--set memory_latency=8") >= 3.2
 
 
+@pytest.mark.parametrize("kernel", ["sgemm_blocked", "nbody"])
+def test_cores_of_four_lanes(kernel):
+    assert speedup(kernel, "--set lanes=4 --set texture=0") >= 3.2
+
+
 def test_nbody_with_enough_bodies():
-    """The benchmark's 256 bodies are only two warps for each core, and a core needs about eight."""
+    """The benchmark's 256 bodies are only two warps for each core, and 16 lanes need about eight."""
     text = (KERNELS / "nbody.comp").read_text()
     for small, large in [
         ("groups: 4 ", "groups: 16 "),
