@@ -23,7 +23,7 @@ struct run {
     struct queue *queue;
     struct device *device;
     struct queue_area *area;
-    size_t count, capacity; /* of the batch */
+    size_t count, capacity;   /* of the batch */
     bool counts, has_counted; /* it reads the counters, and has since its last other command */
     bool stopped;             /* nothing more may happen */
 };

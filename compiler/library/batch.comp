@@ -70,8 +70,8 @@ void cut(inout uint primitives, inout uint instances, batch_state state, uint wo
 }
 
 // Appends the dispatches of one step, for the lanes that have a routine. Neighbours with the same
-// routine go in one dispatch, as wide as the widest of them, if they are small. A slice's size is in
-// workgroups, or for GEOMETRY_SMALL_SETUP in lanes.
+// routine go in one dispatch, as wide as the widest of them, if they are small. A slice's size is
+// in workgroups, or for GEOMETRY_SMALL_SETUP in lanes.
 void emit_step(inout uint list, const uint kind, uint routine, uint size, uint slice)
 {
     uint wanted = ballot(routine != 0);

@@ -103,7 +103,7 @@ void write_memory(attachment a, uint word, uint bits, uint inside)
     memory[word] = bits;
 }
 
-// The bits that lie in the render area, of the word of memory whose first texel is at x in the tile.
+// The bits within the render area, of the word of memory whose first texel is at x in the tile.
 uint inside_area(attachment a, uint x)
 {
     uint inside = 0;

@@ -5,8 +5,8 @@
 
 #define STRIP_ROWS (PLAIN_CELL_SIDE / TEAMS)
 
-// The strips of a cell that one team stores, which here is one warp. Bit i stands for row i % STRIP_ROWS of those, in
-// column i / STRIP_ROWS.
+// The strips of a cell that one team stores, which here is one warp. Bit i stands for row
+// i % STRIP_ROWS of those, in column i / STRIP_ROWS.
 struct strips {
     uint top, first_bit; // the first of them in the cell, and in the tile
     uint inside, whole;  // partly and wholly in the render area

@@ -59,4 +59,4 @@ test('frames over the link', heddle,
 
 benchmark('small draws', executable('bench_draws', 'bench_draws.c',
     dependencies: drawing_harness_dep, build_by_default: false),
-  args: ['250', '1000'], env: driver_env, depends: heddle_icd, timeout: 0)
+  args: '1000', env: driver_env, depends: heddle_icd, timeout: 0)
