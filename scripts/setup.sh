@@ -91,6 +91,14 @@ install_packages() {
     quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-remove \
         --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}" ||
         die "could not install them; $by_hand"
+    # Debian starts a daemon as it installs it, but the tests run copies of their own.
+    for package in "${missing[@]}"; do
+        [[ -e /etc/init.d/$package ]] || continue
+        if ! quietly "${as_root[@]}" invoke-rc.d "$package" stop ||
+            ! quietly "${as_root[@]}" update-rc.d "$package" disable; then
+            die "could not switch off the service $package"
+        fi
+    done
 }
 
 # need_packages GROUP...: the groups are in packages.txt.

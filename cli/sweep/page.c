@@ -331,7 +331,8 @@ void write_results_page(const json_t *results, const char *path)
     write_headline(page, results, candidates);
     if (candidates.count) {
         page_section(page, "Cycles against area",
-                     "Lower and further left is better. Point at a dot to see its settings.");
+                     "Lower and further left is better; the axes need not start at zero. Point at "
+                     "a dot to see its settings.");
         draw_front(page, candidates, "cycles", MAIN_HEIGHT);
         write_routed_front(page, candidates);
     }
