@@ -80,6 +80,8 @@ static void fill(struct buffer *buffer, size_t items, number value)
     size_t done = buffer->type->stride;
     while (cursor_next(&at) && at.offset < done)
         store_literal(at.scalar, bytes.data + at.offset, value, buffer->place);
+    if (value == 0 && !signbit(value)) /* Untouched pages take no memory. */
+        return;
     for (; done < bytes.size; done *= 2)
         memcpy(bytes.data + done, bytes.data, done < bytes.size - done ? done : bytes.size - done);
 }
@@ -94,6 +96,12 @@ static void fill_series(struct buffer *buffer, size_t items, number first, numbe
     uint64_t bits = 0, step_bits = 0;
     store_literal(scalar, &bits, first, buffer->place);
     store_literal(scalar, &step_bits, step, buffer->place);
+    if (is_packed(buffer->type) && scalar->size == 4 && scalar->kind != HEDDLE_TYPE_FLOAT) {
+        uint32_t *words = (uint32_t *)buffer->initial.data;
+        for (size_t i = 0; i < buffer->initial.size / 4; i++)
+            words[i] = (uint32_t)(bits + i * step_bits);
+        return;
+    }
     for (size_t i = 0; cursor_next(&at); i++, bits += step_bits)
         if (scalar->kind == HEDDLE_TYPE_FLOAT)
             store_literal(scalar, buffer->initial.data + at.offset, first + i * step,

@@ -156,21 +156,53 @@ uint64_t next_random(uint64_t *state)
     return z ^ z >> 31;
 }
 
+static float random_float(uint64_t bits)
+{
+    return (float)(bits >> 40) * 0x1p-23F - 1;
+}
+
 static number random_value(const struct source *source, const struct heddle_type *scalar,
                            uint64_t *state)
 {
     uint64_t bits = next_random(state);
     if (scalar->kind == HEDDLE_TYPE_FLOAT)
-        return (double)(bits >> 40) * 0x1p-23 - 1;
+        return random_float(bits);
     return source->random_limit == UINT64_MAX ? scalar_load(scalar, &bits)
                                               : bits % (source->random_limit + 1);
+}
+
+/* The same values, many times faster, for a large array of 32-bit scalars. False if it is not one,
+ * or if a value might not fit. */
+static bool generate_words(const struct source *source, const struct view *view, size_t size,
+                           uint64_t seed)
+{
+    const struct heddle_type *scalar = common_scalar(view->type);
+    uint64_t limit = source->random_limit;
+    bool is_random = source->kind == SOURCE_RANDOM;
+    if ((!is_random && source->kind != SOURCE_RANGE) || !scalar || scalar->size != 4 ||
+        !is_packed(view->type) || (limit > INT32_MAX && limit != UINT64_MAX))
+        return false;
+    char *to = view->buffer->initial.data + view->offset;
+    for (uint32_t i = 0; i < size / 4; i++) {
+        uint64_t bits = is_random ? next_random(&seed) : i;
+        union {
+            uint32_t word;
+            float real;
+        } value = { (uint32_t)bits };
+        if (scalar->kind == HEDDLE_TYPE_FLOAT)
+            value.real = is_random ? random_float(bits) : (float)i;
+        else if (limit != UINT64_MAX)
+            value.word = (uint32_t)(bits % (limit + 1));
+        memcpy(to + 4 * (size_t)i, &value, sizeof value);
+    }
+    return true;
 }
 
 void source_fill(const struct source *source, const struct view *view, size_t size, uint64_t seed)
 {
     char *contents = view->buffer->initial.data;
     const struct array *values = &source->values;
-    if (source->kind == SOURCE_ZEROS)
+    if (source->kind == SOURCE_ZEROS || generate_words(source, view, size, seed))
         return;
     bool as_it_is =
         values->data && values->scalar == common_scalar(view->type) && is_packed(view->type);

@@ -177,6 +177,12 @@ static const char *name_at(const struct buffer *buffer, const struct cursor *at)
 static void compare_buffer(struct comparison *result, const struct buffer *buffer,
                            const char *contents, const char *reference, double tolerance)
 {
+    const struct heddle_type *scalar = common_scalar(buffer->type);
+    if (scalar && is_packed(buffer->type) && !memcmp(contents, reference, buffer->initial.size)) {
+        *(scalar->kind == HEDDLE_TYPE_FLOAT ? &result->floats : &result->integers) +=
+            value_count(buffer->type, buffer->initial.size);
+        return;
+    }
     double typical = median_magnitude(buffer, reference);
     struct cursor worst = { 0 };
     for (struct cursor at = whole_buffer(buffer); cursor_next(&at);) {

@@ -7,6 +7,25 @@
 
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 
+enum { PAGE_BYTES = 4096 };
+
+/* Leaves out pages that are zero on both sides, which then take no memory. */
+static char *copy_sparsely(char *to, struct bytes from)
+{
+    static const char zeros[PAGE_BYTES];
+    for (size_t at = 0; at < from.size; at += PAGE_BYTES) {
+        size_t size = from.size - at < PAGE_BYTES ? from.size - at : PAGE_BYTES;
+        if (memcmp(from.data + at, zeros, size) != 0 || memcmp(to + at, zeros, size) != 0)
+            memcpy(to + at, from.data + at, size);
+    }
+    return to;
+}
+
+static char *copy_to_host(struct bytes from)
+{
+    return copy_sparsely(allocate(from.size + 1, 1), from);
+}
+
 /* Cached memory is by far the faster for the host to read. */
 static uint32_t choose_memory_type(const struct gpu *gpu, uint32_t allowed, VkFlags needed)
 {
@@ -60,7 +79,7 @@ static char *create_buffer(const struct gpu *gpu, const struct buffer *buffer,
              &mapped);
     if (mips.size)
         memcpy((char *)mapped + buffer->initial.size, mips.data, mips.size);
-    return memcpy(mapped, buffer->initial.data, buffer->initial.size);
+    return copy_sparsely(mapped, buffer->initial);
 }
 
 static void check_image(const struct gpu *gpu, const struct buffer *buffer,
@@ -147,9 +166,8 @@ struct resources *resources_create(const struct job *job, struct queue *queue)
         struct resource *made = &resources->of[i];
         if (made->image_usage)
             create_image(queue->gpu, buffer, made);
-        resources->contents[i] = made->buffer_usage
-                                     ? create_buffer(queue->gpu, buffer, made)
-                                     : duplicate(buffer->initial.data, buffer->initial.size);
+        resources->contents[i] = made->buffer_usage ? create_buffer(queue->gpu, buffer, made)
+                                                    : copy_to_host(buffer->initial);
     }
     return resources;
 }
@@ -322,9 +340,11 @@ void resources_destroy(struct resources *resources)
         vkDestroySampler(device, *sampler, NULL);
     for (size_t i = 0; i < resources->job->buffers.count; i++) {
         const struct resource *resource = &resources->of[i];
+        struct bytes initial = resources->job->buffers.items[i]->initial;
+        struct bytes final = { resources->contents[i], initial.size };
         if (resource->buffer)
             resources->contents[i] =
-                duplicate(resources->contents[i], resources->job->buffers.items[i]->initial.size);
+                memcmp(final.data, initial.data, final.size) ? copy_to_host(final) : initial.data;
         vkDestroyImage(device, resource->image, NULL);
         vkDestroyBuffer(device, resource->buffer, NULL);
         vkFreeMemory(device, resource->image_memory, NULL);

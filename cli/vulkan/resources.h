@@ -31,7 +31,7 @@ struct resources {
 
 /* Fails if the device lacks a format, or room. */
 struct resources *resources_create(const struct job *job, struct queue *queue);
-/* Brings all contents up to date, and leaves them in the host's own memory. */
+/* Brings all contents up to date, and leaves them in the host's own memory, only to be read. */
 void resources_destroy(struct resources *resources);
 
 /* Copies what must be copied before the use, and notes what it will leave behind. */

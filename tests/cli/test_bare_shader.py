@@ -185,3 +185,15 @@ def test_compare_gives_tolerance_and_worst_error_for_floats():
 def test_compare_notices_errors_in_tiny_floats():
     write_driver_dependent("float", "1e-20")
     heddle("run a.comp --buffer o=1e-20,1e-20 --compare", status=WRONG_RESULT)
+
+
+@pytest.mark.parametrize("source", ["range:300", "random:300", "random:300:77"])
+@pytest.mark.parametrize("scalar", ["float", "int", "uint"])
+def test_generators_give_the_same_values_with_and_without_padding(scalar, source):
+    values = []
+    for layout in ["std430", "std140"]:
+        block = f"layout({layout}, binding = 0) buffer A {{ {scalar} a[]; }};"
+        write("a.comp", glsl(block, "if (i > 0) a[i] = a[0];"))
+        values.append(printed("a", f"run a.comp --groups 1 --buffer a={source}"))
+    assert values[0] == values[1]
+    assert len(set(values[0])) > 50
