@@ -2,6 +2,7 @@
 #ifndef CLI_BENCH_H
 #define CLI_BENCH_H
 
+#include "cli/bench/interfaces.h"
 #include "cli/bench/scaling.h"
 #include "cli/job/verify.h"
 #include "cli/vulkan/execute.h"
@@ -87,6 +88,7 @@ struct bench_report {
 
     /* These are NULL or 0 if they were not measured. */
     const struct scaling *scaling;
+    const struct interfaces *interfaces;
     const struct routed_clock *clock;
     const struct screen_figures *screen;
     const struct link_figures *link;

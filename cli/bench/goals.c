@@ -163,6 +163,25 @@ static void add_link_goals(goal_list *goals, const struct link_figures *link)
     APPEND(*goals, repeat);
 }
 
+static void add_interface_goals(goal_list *goals, const struct interfaces *interfaces)
+{
+    const struct interfaces none = { 0 }, *all = interfaces ? interfaces : &none;
+    double run = all->trivial_run.cpu_seconds, launcher = all->launcher.cpu_seconds;
+    double growth = worst_growth(all), kilobytes = untouched_cost(all) / 1024;
+    APPEND(*goals, judge((struct goal){ "Trivial script, CPU s", NULL, "0.3" }, run, run < 0.3,
+                         format("%.3f", run)));
+    APPEND(*goals, judge((struct goal){ "./heddle, no change, CPU s", NULL, "0.1" }, launcher,
+                         launcher < 0.1, format("%.3f", launcher)));
+    APPEND(*goals, judge((struct goal){ "Host cost's growth / work's", NULL, "in step: under 1.5" },
+                         growth, growth < 1.5, format("%.2f", growth)));
+    struct goal untouched = { "Untouched memory, KB a MB", NULL, "none: under 8" };
+    if (interfaces)
+        untouched = (struct goal){ untouched.name,   NULL,
+                                   untouched.target, kilobytes < 8 ? REACHED : MISSED,
+                                   kilobytes,        format("%.1f", kilobytes) };
+    APPEND(*goals, untouched);
+}
+
 static goal_list list_goals(const struct bench_report *report)
 {
     goal_list goals = { 0 };
@@ -195,6 +214,7 @@ static goal_list list_goals(const struct bench_report *report)
                               "Borg: 1,580,095" PUBLISHED));
     APPEND(goals, screen_goal(report->screen, report->clock));
     add_link_goals(&goals, report->link);
+    add_interface_goals(&goals, report->interfaces);
     return goals;
 }
 

@@ -125,6 +125,8 @@ void print_bench_report(const struct bench_report *report)
     print_compile_times(report, (int)width);
     if (report->scaling)
         print_scaling(report->scaling);
+    if (report->interfaces)
+        print_interfaces(report->interfaces);
     if (report->show_goals)
         print_goals(report);
 }
@@ -186,6 +188,8 @@ json_t *bench_report_json(const struct bench_report *report)
              mean_speedup(report->kernels, &(const struct kernel *){ NULL }));
     if (report->scaling)
         json_object_set_new(json, "scaling", scaling_json(report->scaling));
+    if (report->interfaces)
+        json_object_set_new(json, "interfaces", interfaces_json(report->interfaces));
     if (report->screen)
         json_object_set_new(json, "screen",
                             json_pack("{s:I, s:f}", "cycles", (json_int_t)report->screen->cycles,

@@ -13,14 +13,16 @@ enum part {
     PART_BOARD,
     PART_COMPILE,
     PART_SCALING,
+    PART_INTERFACES,
     PART_BUILD,
     PART_CLOCK,
     PART_SCREEN,
     PART_LINK,
     PART_COUNT
 };
-static const char *const part_names[PART_COUNT] = { "run",   BENCH_BOARD, "compile", "scaling",
-                                                    "build", "clock",     "screen",  "link" };
+static const char *const part_names[PART_COUNT] = { "run",     BENCH_BOARD,  "compile",
+                                                    "scaling", "interfaces", "build",
+                                                    "clock",   "screen",     "link" };
 
 struct bench_flags {
     struct shared_flags shared;
@@ -32,7 +34,8 @@ static const struct argp_option options[] = {
     { "counters", KEY_COUNTERS, NULL, 0, "Show where each kernel's cycles went" },
     { "only", KEY_ONLY, "PART,...", 0,
       "run (the kernels), " BENCH_BOARD " (also on that board's memory), compile, scaling (long "
-      "generated shaders), build (a Verilator model), clock, screen (vkcube on the virtual board), "
+      "generated shaders), interfaces (host time and memory), build (a Verilator model), clock, "
+      "screen (vkcube on the virtual board), "
       "link (its serial line)" },
     { "route", KEY_ROUTE, NULL, 0,
       "Build the bitstream that gives the clock, if the cache has none of the present RTL (slow)" },
@@ -92,6 +95,7 @@ static void choose_parts(struct bench_flags *flags, bool targets_apply)
     if (!flags->has_only) {
         parts[PART_RUN] = parts[PART_COMPILE] = true;
         parts[PART_SCALING] = whole;
+        parts[PART_INTERFACES] = whole && targets_apply && !flags->targets;
         parts[PART_BOARD] = targets_apply;
         parts[PART_BUILD] = parts[PART_CLOCK] = parts[PART_SCREEN] = parts[PART_LINK] =
             whole && targets_apply && !flags->targets;
@@ -129,6 +133,8 @@ static void measure(struct bench_report *report, const struct bench_flags *flags
     /* First, while the process is small and has one thread. */
     if (parts[PART_SCALING])
         report->scaling = measure_scaling(&report->gpu->heddle.config, device->debug);
+    if (parts[PART_INTERFACES])
+        report->interfaces = measure_interfaces(device);
     if (parts[PART_BUILD])
         report->model_build_seconds = time_model_build(device);
     if (parts[PART_CLOCK])

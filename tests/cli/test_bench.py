@@ -132,3 +132,13 @@ def test_a_group_is_named_by_its_folder():
 
 def test_unknown_kernel():
     refused("bench sgemm", says=["'sgemm'", "sgemm_naive"])
+
+
+def test_untouched_memory_is_free_and_the_rest_grows_in_step():
+    loads = report("bench --only interfaces")["interfaces"]["loads"]
+    assert len(loads) == 18
+    for small, _, large in zip(*[iter(loads)] * 3, strict=True):
+        growth = large["peak_bytes"] - small["peak_bytes"]
+        if "untouched" in large["name"]:
+            assert growth < 8 << 20
+        assert large["peak_bytes"] / small["peak_bytes"] <= large["size"] / small["size"]
