@@ -10,9 +10,8 @@ from installed import install_and_move, report, run
 
 TINY = {
     "lanes": 1,
-    "warps": 8,
-    "registers": 128,
-    "subgroup_size": 8,
+    "warps": 4,
+    "registers": 64,
     "shared_bytes": 4096,
     "cache_bytes": 2048,
     "cache_ways": 1,
@@ -61,7 +60,8 @@ def test_the_jobs(copies, way, monkeypatch):
 
     assert report(heddle, "run examples/mandelbrot.amber")["ok"]
     assert Path("mandelbrot.png").exists() and list(Path("cache/models").iterdir())
-    run(heddle, "profile", "examples/mandelbrot.amber", "--html", "profile.html")
+    inputs = "--push a=2 --buffer x=range:64 --buffer y=range:64"
+    assert report(heddle, f"profile examples/saxpy.comp {inputs} --html profile.html")["cycles"]
     assert "<svg" in Path("profile.html").read_text()
     assert "Heddle" in run(heddle, "exec", "--", "vulkaninfo", "--summary")
     assert report(heddle, "synth")["luts"] > 1000
