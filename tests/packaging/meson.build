@@ -1,5 +1,6 @@
 packaging_suites = {'help': ['packaging'], 'exec': ['packaging'], 'set_up': ['packaging', 'slow'],
-  'install': ['packaging', 'slow'], 'shells': ['long'], 'shipping': ['long', 'shipping']}
+  'manual': ['packaging', 'slow'], 'install': ['packaging', 'slow'],
+  'shells': ['long'], 'shipping': ['long', 'shipping']}
 foreach name, suites : packaging_suites
   test(name, python,
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,

@@ -1,25 +1,13 @@
 """--help, the man page and completion say the same, for every command."""
 
-import functools
 import re
 import shlex
 import subprocess
 
 import pytest
 from command import CANNOT_RUN, ROOT, heddle, report
+from help_text import COMMANDS, flags_of, help_of
 from terminal import SCRIPTS, check_completion
-
-COMMANDS = re.findall(r"^  ([a-z-]+)  +[A-Z]", heddle("--help").stdout, re.MULTILINE)
-
-
-@functools.cache
-def help_of(command):
-    return heddle(f"{command} --help").stdout
-
-
-def flags_of(command):
-    pairs = re.findall(r"^  (?:(?:-., |    )(--[\w-]+)|(-\w) )", help_of(command), re.MULTILINE)
-    return {long or short for long, short in pairs} - {"--usage"}
 
 
 def offers(line):
