@@ -16,6 +16,7 @@ struct debugger {
     struct heap_range prints; /* made for the first program that prints */
 
     atomic_bool is_running, must_stop;
+    atomic_bool lost_reports; /* for want of host memory, since the last delivery */
 
     /* Only for the queue's thread. */
     struct sim_watch watch;

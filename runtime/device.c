@@ -1,5 +1,6 @@
 #include "runtime/device.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "boards/serial/serial.h"
@@ -43,10 +44,14 @@ static VkResult open_gpu(struct gpu *gpu, const VkDeviceCreateInfo *info)
     if (result != VK_SUCCESS)
         return result;
     const char *port = serial_port_of(physical->info.device);
+    errno = 0;
     gpu->device =
         port ? serial_open(port, error, sizeof error) : sim_open(&options, error, sizeof error);
     if (!gpu->device)
-        return report_error(physical, VK_ERROR_INITIALIZATION_FAILED, "%s", error);
+        return report_error(physical,
+                            errno == ENOMEM ? VK_ERROR_OUT_OF_HOST_MEMORY
+                                            : VK_ERROR_INITIALIZATION_FAILED,
+                            "%s", error);
 
     gpu->device->config.tuning = physical->info.config.tuning; /* A board has none. */
     const struct heddle_config *config = &gpu->device->config;

@@ -202,8 +202,10 @@ static void publish(struct gpu *gpu, const struct heddle_lint_finding *found)
         return;
     }
     struct finding *finding = malloc(sizeof *finding);
-    if (!finding)
+    if (!finding) {
+        gpu->debugger->lost_reports = true;
         return;
+    }
     finding->public = *found;
     pthread_mutex_lock(&gpu->debugger->mutex);
     STAILQ_INSERT_TAIL(&gpu->debugger->findings, finding, link);

@@ -29,6 +29,7 @@ void mailbox_post(struct gpu *gpu, struct heddle_report report, const char *form
     va_end(arguments);
     if (!written) {
         free(letter);
+        gpu->debugger->lost_reports = true;
         return;
     }
     letter->report = report;
@@ -65,4 +66,9 @@ void mailbox_deliver(struct gpu *gpu)
         send_report(gpu->physical->instance, &gpu->physical->options, report);
         free(letter->text);
     }
+    if (atomic_exchange(&gpu->debugger->lost_reports, false))
+        send_report(gpu->physical->instance, &gpu->physical->options,
+                    &(struct heddle_report){ HEDDLE_REPORT_WARNING,
+                                             "the host ran out of memory, so messages were lost",
+                                             HEDDLE_NO_OFFSET });
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/device.h"
 
-/* Copies the report, with this text. If the host's memory runs out, it is lost. */
+/* Copies the report, with this text. If the host's memory runs out, a warning takes its place. */
 __attribute__((format(printf, 3, 4))) void
 mailbox_post(struct gpu *gpu, struct heddle_report report, const char *format, ...);
 void mailbox_deliver(struct gpu *gpu);

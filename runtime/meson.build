@@ -14,6 +14,9 @@ install_headers('include/heddle/vulkan_heddle.h', 'include/heddle/place.h',
   'include/heddle/debugging.h',
   'include/heddle/profile.h', '../backend-rtl/include/heddle/costs.h', subdir: 'heddle')
 
+driver_uses = [runtime_dep, compiler_dep, library_dep, config_dep, boards_dep, libm,
+               vulkan.partial_dependency(compile_args: true), dependency('threads'),
+               dependency('jansson'), dependency('libxxhash'), dependency('xcb')]
 version = meson.project_version().split('.')
 heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   'buffer.c', 'command_buffer.c', 'command_pool.c', 'descriptor_bind.c', 'descriptor_pool.c',
@@ -33,6 +36,4 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   # Only the loader's entry points are exported: an application may link its own compiler.
   link_args: '-Wl,--exclude-libs,ALL',
   include_directories: root_inc, install: true, install_dir: driver_folder / 'runtime',
-  dependencies: [runtime_dep, compiler_dep, library_dep, config_dep, boards_dep, libm,
-                 vulkan.partial_dependency(compile_args: true), dependency('threads'),
-                 dependency('jansson'), dependency('libxxhash'), dependency('xcb')])
+  dependencies: driver_uses)

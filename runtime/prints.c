@@ -113,10 +113,15 @@ static const uint32_t *post_record(struct gpu *gpu, const uint32_t *record, cons
     char *text = NULL;
     size_t bytes;
     FILE *out = note ? open_memstream(&text, &bytes) : NULL;
-    if (!out)
+    if (!out) {
+        if (note)
+            gpu->debugger->lost_reports = true;
         return NULL;
+    }
     const uint32_t *next = print_message(out, note->text, record + IR_PRINT_RECORD_WORDS, end);
-    if (!fclose(out) && next) {
+    if (fclose(out)) {
+        gpu->debugger->lost_reports = true;
+    } else if (next) {
         struct heddle_place place;
         describe_origin(pipeline, note->loc, &place);
         bytes -= bytes && text[bytes - 1] == '\n';

@@ -25,8 +25,6 @@ driver_env = {
 
 # For each program: the devices that it runs on, and what else it links.
 driver_tests = {
-  'allocation': {'devices': ['emu'], 'args': heddle_driver,
-                 'sources': embed_glsl.process('shaders/corner.vert')},
   'bindless_images': {'dependencies': image_harness_dep},
   'debugging': {'dependencies': image_harness_dep},
   'descriptors': {},
@@ -46,11 +44,30 @@ foreach name, options : driver_tests
     dependencies: [harness_dep, options.get('dependencies', [])], build_by_default: false)
   driver_programs += {name: program}
   foreach device : options.get('devices', ['emu', 'check'])
-    test('@0@ on @1@'.format(name, device), program, args: options.get('args', []),
+    test('@0@ on @1@'.format(name, device), program,
       env: driver_env + {'HEDDLE_DEVICE': device}, depends: heddle_icd, suite: 'runtime',
       protocol: 'tap', timeout: 600)
   endforeach
 endforeach
+
+# These two load the driver themselves. With a narrow bus, a swapchain allocates the most.
+application_dep = declare_dependency(dependencies: harness_dep,
+  link_with: static_library('application', 'application.c',
+    embed_glsl.process('shaders/corner.vert', 'shaders/printing.frag'),
+    dependencies: harness_dep, build_by_default: false))
+application_env = driver_env + {'HEDDLE_DEVICE': 'emu', 'HEDDLE_SET': 'memory_width_bytes=2'}
+test('threads', executable('test_threads', 'test_threads.c', dependencies: application_dep,
+    build_by_default: false),
+  args: heddle_driver, env: application_env, suite: 'runtime', protocol: 'tap', timeout: 600)
+
+wrapped = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'vasprintf', 'tsearch',
+           'open_memstream', 'pthread_create', 'mmap64', 'munmap', 'heap_allocate']
+short_driver = shared_module('short_driver', 'shortage.c',
+  objects: heddle_driver.extract_all_objects(recursive: false), dependencies: driver_uses,
+  link_args: '-Wl,--exclude-libs,ALL,--wrap=' + ',--wrap='.join(wrapped), build_by_default: false)
+test('allocation', executable('test_allocation', 'test_allocation.c',
+    dependencies: application_dep, build_by_default: false),
+  args: short_driver, env: application_env, suite: 'runtime', protocol: 'tap', timeout: 600)
 
 test('plain Vulkan example', vulkan_example, env: driver_env, depends: heddle_icd, suite: 'runtime',
   timeout: 600)

@@ -1,0 +1,470 @@
+#include "tests/runtime/application.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "corner.h"
+#include "printing.h"
+
+#define CALLBACKS application.callbacks
+#define FORMAT VK_FORMAT_B8G8R8A8_UNORM
+#define MAGENTA 0xffff00ff
+#define GENERAL VK_IMAGE_LAYOUT_GENERAL
+#define GRAPHICS VK_PIPELINE_BIND_POINT_GRAPHICS
+#define TRANSFERS (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
+#define EVERY_BUFFER_USAGE (2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1)
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        VkResult result = (call);                                                                  \
+        if (result != VK_SUCCESS)                                                                  \
+            return result;                                                                         \
+    } while (0)
+#define CREATE(Kind, out, TYPE, ...)                                                               \
+    TRY(CALL(vkCreate##Kind)(                                                                      \
+        vk.device, &(Vk##Kind##CreateInfo){ VK_STRUCTURE_TYPE_##TYPE##_CREATE_INFO, __VA_ARGS__ }, \
+        CALLBACKS, out))
+
+struct application application;
+
+static const VkRect2D area = { .extent = { 5, 3 } };
+static const VkImageSubresourceRange first_level = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
+static pthread_mutex_t queue_mutex = PTHREAD_MUTEX_INITIALIZER;
+static VkPipeline shared_pipeline;
+static VkDebugUtilsMessengerEXT messenger;
+
+struct objects {
+    VkDeviceMemory memory;
+    VkBuffer buffer;
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool descriptor_pool;
+    VkDescriptorSet sets[2];
+    VkDescriptorUpdateTemplate update;
+    VkPipelineLayout layout;
+    VkShaderModule module;
+    VkPipelineCache cache;
+    VkPipeline pipeline;
+    VkFence fence;
+    VkSemaphore semaphore;
+    VkEvent event;
+    VkQueryPool queries;
+    VkCommandPool command_pool;
+    VkRenderPass pass;
+    VkFramebuffer framebuffer;
+    VkShaderModule fragment_module;
+    VkDeviceMemory image_memory;
+    VkImage image;
+    VkImageView view;
+    VkBufferView buffer_view;
+    VkSampler sampler;
+    VkSurfaceKHR surface;
+    VkSwapchainKHR swapchain;
+};
+
+static VkResult create_resources(struct objects *o)
+{
+    VkMemoryAllocateInfo memory = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, 256 };
+    TRY(CALL(vkAllocateMemory)(vk.device, &memory, CALLBACKS, &o->memory));
+    CREATE(Buffer, &o->buffer, BUFFER, .size = 256, .usage = EVERY_BUFFER_USAGE);
+    TRY(CALL(vkBindBufferMemory)(vk.device, o->buffer, o->memory, 0));
+    CREATE(Fence, &o->fence, FENCE);
+    CREATE(Semaphore, &o->semaphore, SEMAPHORE);
+    CREATE(Event, &o->event, EVENT);
+    CREATE(QueryPool, &o->queries, QUERY_POOL, .queryType = VK_QUERY_TYPE_TIMESTAMP, 4);
+    return VK_SUCCESS;
+}
+
+static VkResult create_pipeline_and_sets(struct objects *o)
+{
+    VkDescriptorSetLayoutBinding pair[] = { BINDING(0, STORAGE, 1), BINDING(1, STORAGE, 1) };
+    CREATE(DescriptorSetLayout, &o->set_layout, DESCRIPTOR_SET_LAYOUT, .bindingCount = 2, pair);
+    CREATE(DescriptorPool, &o->descriptor_pool, DESCRIPTOR_POOL, .maxSets = 2, 1,
+           &(VkDescriptorPoolSize){ STORAGE, 4 });
+    VkDescriptorSetAllocateInfo sets = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, o->descriptor_pool, 2,
+        (VkDescriptorSetLayout[]){ o->set_layout, o->set_layout }
+    };
+    TRY(CALL(vkAllocateDescriptorSets)(vk.device, &sets, o->sets));
+    CREATE(DescriptorUpdateTemplate, &o->update, DESCRIPTOR_UPDATE_TEMPLATE,
+           .descriptorUpdateEntryCount = 1, &(VkDescriptorUpdateTemplateEntry){ 0, 0, 2, STORAGE },
+           .descriptorSetLayout = o->set_layout);
+    CALL(vkUpdateDescriptorSetWithTemplate)
+    (vk.device, o->sets[0], o->update, &(VkDescriptorBufferInfo){ o->buffer, 0, 256 });
+
+    CREATE(PipelineLayout, &o->layout, PIPELINE_LAYOUT, .setLayoutCount = 1, &o->set_layout);
+    CREATE(PipelineCache, &o->cache, PIPELINE_CACHE);
+    VkShaderModuleCreateInfo module = module_info(TABLE);
+    TRY(CALL(vkCreateShaderModule)(vk.device, &module, CALLBACKS, &o->module));
+    VkComputePipelineCreateInfo info = pipeline_info(o->module, o->layout);
+    info.flags = VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+    info.stage.pSpecializationInfo =
+        &(VkSpecializationInfo){ 1, &(VkSpecializationMapEntry){ 7, 0, 4 }, 4, &(uint32_t){ 100 } };
+    return CALL(vkCreateComputePipelines)(vk.device, o->cache, 1, &info, CALLBACKS, &o->pipeline);
+}
+
+static VkResult begin_commands(struct objects *o, VkCommandBuffer commands[2])
+{
+    CREATE(CommandPool, &o->command_pool, COMMAND_POOL);
+    VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                         o->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 2 };
+    TRY(CALL(vkAllocateCommandBuffers)(vk.device, &info, commands));
+    VkCommandBufferBeginInfo begin_info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO };
+    return CALL(vkBeginCommandBuffer)(*commands, &begin_info);
+}
+
+static uint32_t *words_of(const struct objects *o)
+{
+    void *words;
+    OK(CALL(vkMapMemory)(vk.device, o->memory, 0, VK_WHOLE_SIZE, 0, &words));
+    return words;
+}
+
+static VkResult run_commands(const struct objects *o, VkCommandBuffer commands)
+{
+    TRY(CALL(vkEndCommandBuffer)(commands));
+    VkSubmitInfo info = { VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, &commands };
+    pthread_mutex_lock(&queue_mutex);
+    VkResult submitted = CALL(vkQueueSubmit)(vk.queue, 1, &info, o->fence);
+    pthread_mutex_unlock(&queue_mutex);
+    TRY(submitted);
+    return CALL(vkWaitForFences)(vk.device, 1, &o->fence, true, UINT64_MAX);
+}
+
+VkResult compute(struct objects *o)
+{
+    VkCommandBuffer commands[2];
+    TRY(create_resources(o));
+    TRY(create_pipeline_and_sets(o));
+    TRY(begin_commands(o, commands));
+
+    const VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_COMPUTE;
+    CALL(vkCmdResetQueryPool)(*commands, o->queries, 0, 4);
+    CALL(vkCmdBindPipeline)(*commands, point, o->pipeline);
+    CALL(vkCmdBindDescriptorSets)(*commands, point, o->layout, 0, 1, o->sets, 0, NULL);
+    for (int i = 0; i < 4; i++) {
+        CALL(vkCmdUpdateBuffer)(*commands, o->buffer, 0, 256, (char[256]){ 0 });
+        CALL(vkCmdDispatch)(*commands, 1, 1, 1);
+    }
+    CALL(vkCmdSetEvent)(*commands, o->event, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    TRY(run_commands(o, *commands));
+    expect_sequence(words_of(o), 32, 99 * 2, 0);
+    return VK_SUCCESS;
+}
+
+static VkResult create_view(struct objects *o, VkImage image)
+{
+    CREATE(ImageView, &o->view, IMAGE_VIEW, .image = image, VK_IMAGE_VIEW_TYPE_2D, FORMAT,
+           .subresourceRange = first_level);
+    return VK_SUCCESS;
+}
+
+static VkResult create_image(struct objects *o)
+{
+    CREATE(Image, &o->image, IMAGE, .imageType = VK_IMAGE_TYPE_2D, FORMAT, { 4, 4, 1 }, 3, 1,
+           VK_SAMPLE_COUNT_1_BIT, .usage = TRANSFERS | VK_IMAGE_USAGE_SAMPLED_BIT);
+    VkMemoryRequirements needs;
+    CALL(vkGetImageMemoryRequirements)(vk.device, o->image, &needs);
+    VkMemoryAllocateInfo memory = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size };
+    TRY(CALL(vkAllocateMemory)(vk.device, &memory, CALLBACKS, &o->image_memory));
+    TRY(CALL(vkBindImageMemory)(vk.device, o->image, o->image_memory, 0));
+    CREATE(Sampler, &o->sampler, SAMPLER);
+    CREATE(BufferView, &o->buffer_view, BUFFER_VIEW, .buffer = o->buffer, FORMAT, 0, 256);
+    return create_view(o, o->image);
+}
+
+static VkImageSubresourceLayers level(uint32_t number)
+{
+    return (VkImageSubresourceLayers){ VK_IMAGE_ASPECT_COLOR_BIT, number, 0, 1 };
+}
+
+static void read_first_texel(const struct objects *o, VkCommandBuffer commands, VkImage image,
+                             uint32_t number)
+{
+    VkBufferImageCopy texel = { .imageSubresource = level(number), .imageExtent = { 1, 1, 1 } };
+    CALL(vkCmdCopyImageToBuffer)(commands, image, GENERAL, o->buffer, 1, &texel);
+}
+
+/* A colour passes through every kind of transfer. */
+VkResult copy_images(struct objects *o)
+{
+    VkCommandBuffer commands[2];
+    TRY(create_resources(o));
+    TRY(create_image(o));
+    TRY(begin_commands(o, commands));
+
+    VkImage image = o->image;
+    VkBufferImageCopy upload = { 128, .imageSubresource = level(0), .imageExtent = { 4, 4, 1 } };
+    VkImageBlit halve = { level(0), { { 0 }, { 4, 4, 1 } }, level(1), { { 0 }, { 2, 2, 1 } } };
+    VkImageCopy corner = { level(1), { 0 }, level(2), { 0 }, { 1, 1, 1 } };
+    CALL(vkCmdFillBuffer)(*commands, o->buffer, 64, 64, MAGENTA);
+    CALL(vkCmdCopyBuffer)(*commands, o->buffer, o->buffer, 1, &(VkBufferCopy){ 64, 128, 64 });
+    CALL(vkCmdClearColorImage)
+    (*commands, image, GENERAL, &(VkClearColorValue){ .uint32[0] = 0 }, 1, &first_level);
+    CALL(vkCmdCopyBufferToImage)(*commands, o->buffer, image, GENERAL, 1, &upload);
+    CALL(vkCmdBlitImage)(*commands, image, GENERAL, image, GENERAL, 1, &halve, VK_FILTER_LINEAR);
+    CALL(vkCmdCopyImage)(*commands, image, GENERAL, image, GENERAL, 1, &corner);
+    read_first_texel(o, *commands, image, 2);
+    CALL(vkCmdWriteTimestamp)(*commands, VK_PIPELINE_STAGE_TRANSFER_BIT, o->queries, 0);
+    CALL(vkCmdCopyQueryPoolResults)(*commands, o->queries, 0, 1, o->buffer, 8, 4, 0);
+    TRY(run_commands(o, *commands));
+    assert_int_equal(*words_of(o), MAGENTA);
+    return VK_SUCCESS;
+}
+
+static VkResult create_graphics_pipeline(struct objects *o)
+{
+#define STATE(Name, TYPE, ...)                                                                     \
+    &(VkPipeline##Name##StateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_##TYPE##_STATE_CREATE_INFO,   \
+                                          __VA_ARGS__ }
+    CREATE(PipelineLayout, &o->layout, PIPELINE_LAYOUT);
+    CREATE(ShaderModule, &o->module, SHADER_MODULE, .codeSize = sizeof corner_spirv, corner_spirv);
+    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+    VkPipelineShaderStageCreateInfo stages[] = {
+        { type, .stage = VK_SHADER_STAGE_VERTEX_BIT, o->module, "main" },
+        { type, .stage = VK_SHADER_STAGE_FRAGMENT_BIT, o->fragment_module, "main" },
+    };
+    VkPipelineColorBlendAttachmentState color = { .colorWriteMask = 0xf };
+    VkViewport viewport = { 0, 0, (float)area.extent.width, (float)area.extent.height };
+    VkGraphicsPipelineCreateInfo info = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .stageCount = o->fragment_module ? 2 : 1,
+        .pStages = stages,
+        .pColorBlendState = STATE(ColorBlend, COLOR_BLEND, .attachmentCount = 1, &color),
+        .pVertexInputState = STATE(VertexInput, VERTEX_INPUT),
+        .pInputAssemblyState =
+            STATE(InputAssembly, INPUT_ASSEMBLY, .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
+        .pViewportState = STATE(Viewport, VIEWPORT, .viewportCount = 1, &viewport, 1, &area),
+        .pRasterizationState = STATE(Rasterization, RASTERIZATION),
+        .pMultisampleState = STATE(Multisample, MULTISAMPLE, .rasterizationSamples = 1),
+        .layout = o->layout,
+        .renderPass = o->pass,
+    };
+    return CALL(vkCreateGraphicsPipelines)(vk.device, NULL, 1, &info, CALLBACKS, &o->pipeline);
+}
+
+static VkResult create_pass_with_no_attachment(struct objects *o)
+{
+    CREATE(RenderPass, &o->pass, RENDER_PASS, .subpassCount = 1, &(VkSubpassDescription){ 0 });
+    return VK_SUCCESS;
+}
+
+static void begin_pass(const struct objects *o, VkCommandBuffer commands,
+                       VkSubpassContents contents)
+{
+    VkRenderPassBeginInfo pass = {
+        VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, o->pass, o->framebuffer, area, 1,
+        &(VkClearValue){ .color.uint32[0] = 0 }
+    };
+    CALL(vkCmdBeginRenderPass)(commands, &pass, contents);
+}
+
+/* The query needs a variant of the pipeline, which is compiled while recording. */
+VkResult count_fragments(struct objects *o)
+{
+    VkCommandBuffer commands[2];
+    CREATE(Fence, &o->fence, FENCE);
+    CREATE(QueryPool, &o->queries, QUERY_POOL, .queryType = VK_QUERY_TYPE_OCCLUSION, 1);
+    TRY(create_pass_with_no_attachment(o));
+    CREATE(Framebuffer, &o->framebuffer, FRAMEBUFFER, .renderPass = o->pass, .width = 5, 3, 1);
+    TRY(create_graphics_pipeline(o));
+    TRY(begin_commands(o, commands));
+
+    begin_pass(o, *commands, VK_SUBPASS_CONTENTS_INLINE);
+    CALL(vkCmdBindPipeline)(*commands, GRAPHICS, shared_pipeline ? shared_pipeline : o->pipeline);
+    CALL(vkCmdBeginQuery)(*commands, o->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+    CALL(vkCmdDraw)(*commands, 3, 1, 0, 0);
+    CALL(vkCmdEndQuery)(*commands, o->queries, 0);
+    CALL(vkCmdEndRenderPass)(*commands);
+    TRY(run_commands(o, *commands));
+    uint32_t count;
+    OK(CALL(vkGetQueryPoolResults)(vk.device, o->queries, 0, 1, sizeof count, &count, 0, 0));
+    assert_int_equal(count, 5 * 3);
+    return VK_SUCCESS;
+}
+
+static VkResult create_swapchain(struct objects *o, uint32_t *index, VkImage images[2])
+{
+    VkHeadlessSurfaceCreateInfoEXT surface = { VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT };
+    TRY(CALL(vkCreateHeadlessSurfaceEXT)(vk.instance, &surface, CALLBACKS, &o->surface));
+    VkSwapchainCreateInfoKHR info = { VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+                                      .surface = o->surface,
+                                      .minImageCount = 2,
+                                      .imageFormat = FORMAT,
+                                      .imageExtent = area.extent,
+                                      .imageArrayLayers = 1,
+                                      .imageUsage =
+                                          TRANSFERS | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT };
+    TRY(CALL(vkCreateSwapchainKHR)(vk.device, &info, CALLBACKS, &o->swapchain));
+    TRY(CALL(vkGetSwapchainImagesKHR)(vk.device, o->swapchain, &(uint32_t){ 2 }, images));
+    return CALL(vkAcquireNextImageKHR)(vk.device, o->swapchain, UINT64_MAX, o->semaphore, NULL,
+                                       index);
+}
+
+static VkResult create_pass_to(struct objects *o, VkImage image)
+{
+    VkAttachmentDescription attachment = { 0, FORMAT, VK_SAMPLE_COUNT_1_BIT,
+                                           VK_ATTACHMENT_LOAD_OP_CLEAR, .finalLayout = GENERAL };
+    VkSubpassDescription subpass = { .colorAttachmentCount = 1,
+                                     &(VkAttachmentReference){ 0, GENERAL } };
+    TRY(create_view(o, image));
+    CREATE(RenderPass, &o->pass, RENDER_PASS, .attachmentCount = 1, &attachment, 1, &subpass);
+    CREATE(Framebuffer, &o->framebuffer, FRAMEBUFFER, .renderPass = o->pass, 1, &o->view, 5, 3, 1);
+    CREATE(ShaderModule, &o->fragment_module, SHADER_MODULE, .codeSize = sizeof printing_spirv,
+           printing_spirv);
+    return create_graphics_pipeline(o);
+}
+
+/* A clear, and a direct, an indexed and an indirect draw. */
+static VkResult record_draws(const struct objects *o, VkCommandBuffer *out)
+{
+    VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                         o->command_pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1 };
+    VkCommandBufferBeginInfo begin_info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                            VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
+                                            &(VkCommandBufferInheritanceInfo){
+                                                VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                                NULL, o->pass } };
+    TRY(CALL(vkAllocateCommandBuffers)(vk.device, &info, out));
+    TRY(CALL(vkBeginCommandBuffer)(*out, &begin_info));
+    const uint32_t indices_and_draw[] = { 0, 1, 2, 3, 1, 0, 0 };
+    memcpy(words_of(o), indices_and_draw, sizeof indices_and_draw);
+    VkClearAttachment clear = { VK_IMAGE_ASPECT_COLOR_BIT };
+    CALL(vkCmdClearAttachments)(*out, 1, &clear, 1, &(VkClearRect){ area, 0, 1 });
+    CALL(vkCmdBindPipeline)(*out, GRAPHICS, o->pipeline);
+    CALL(vkCmdDraw)(*out, 3, 1, 0, 0);
+    CALL(vkCmdBindIndexBuffer)(*out, o->buffer, 0, VK_INDEX_TYPE_UINT32);
+    CALL(vkCmdDrawIndexed)(*out, 3, 1, 0, 0, 0);
+    CALL(vkCmdDrawIndirect)(*out, o->buffer, sizeof(uint32_t[3]), 1, 0);
+    return CALL(vkEndCommandBuffer)(*out);
+}
+
+VkResult draw_and_present(struct objects *o)
+{
+    VkCommandBuffer commands[2], draws;
+    VkImage images[2];
+    uint32_t index;
+    TRY(create_resources(o));
+    TRY(create_swapchain(o, &index, images));
+    TRY(create_pass_to(o, images[index]));
+    TRY(begin_commands(o, commands));
+    TRY(record_draws(o, &draws));
+
+    begin_pass(o, *commands, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    CALL(vkCmdExecuteCommands)(*commands, 1, &draws);
+    CALL(vkCmdEndRenderPass)(*commands);
+    read_first_texel(o, *commands, images[index], 0);
+    TRY(run_commands(o, *commands));
+    assert_int_equal(*words_of(o), MAGENTA);
+
+    VkPresentInfoKHR info = { VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, .swapchainCount = 1,
+                              &o->swapchain, &index };
+    pthread_mutex_lock(&queue_mutex);
+    VkResult presented = CALL(vkQueuePresentKHR)(vk.queue, &info);
+    pthread_mutex_unlock(&queue_mutex);
+    return presented;
+}
+
+static void destroy_all(struct objects o)
+{
+#define DESTROY(Kind, handle) CALL(vkDestroy##Kind)(vk.device, handle, CALLBACKS)
+    DESTROY(CommandPool, o.command_pool);
+    DESTROY(Pipeline, o.pipeline);
+    DESTROY(Framebuffer, o.framebuffer);
+    DESTROY(RenderPass, o.pass);
+    DESTROY(ImageView, o.view);
+    DESTROY(SwapchainKHR, o.swapchain);
+    DESTROY(Image, o.image);
+    DESTROY(BufferView, o.buffer_view);
+    DESTROY(Sampler, o.sampler);
+    DESTROY(ShaderModule, o.module);
+    DESTROY(ShaderModule, o.fragment_module);
+    DESTROY(PipelineCache, o.cache);
+    DESTROY(PipelineLayout, o.layout);
+    DESTROY(DescriptorUpdateTemplate, o.update);
+    DESTROY(DescriptorPool, o.descriptor_pool);
+    DESTROY(DescriptorSetLayout, o.set_layout);
+    DESTROY(QueryPool, o.queries);
+    DESTROY(Event, o.event);
+    DESTROY(Semaphore, o.semaphore);
+    DESTROY(Fence, o.fence);
+    DESTROY(Buffer, o.buffer);
+    CALL(vkFreeMemory)(vk.device, o.memory, CALLBACKS);
+    CALL(vkFreeMemory)(vk.device, o.image_memory, CALLBACKS);
+    CALL(vkDestroySurfaceKHR)(vk.instance, o.surface, CALLBACKS);
+}
+
+VkResult use_objects(work *use)
+{
+    struct objects o = { 0 };
+    VkResult result = use(&o);
+    destroy_all(o);
+    return result;
+}
+
+void with_shared_pipeline(void (*then)(void))
+{
+    struct objects o = { 0 };
+    OK(create_pass_with_no_attachment(&o));
+    OK(create_graphics_pipeline(&o));
+    shared_pipeline = o.pipeline;
+    then();
+    shared_pipeline = VK_NULL_HANDLE;
+    destroy_all(o);
+}
+
+static VkBool32 hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                     VkDebugUtilsMessageTypeFlagsEXT types,
+                     const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
+{
+    application.prints += !strcmp(data->pMessage, "at 0.5");
+    application.warnings += severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT;
+    return false;
+}
+
+VkResult open_directly(void)
+{
+    vk = (struct harness){ 0 };
+    messenger = VK_NULL_HANDLE;
+    application.prints = application.warnings = 0;
+    VkInstanceCreateInfo instance = {
+        VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .enabledExtensionCount = 3,
+        (const char *[]){ "VK_EXT_debug_utils", "VK_KHR_surface", "VK_EXT_headless_surface" }
+    };
+    VkDebugUtilsMessengerCreateInfoEXT listener = {
+        VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT |
+                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
+        VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, hear
+    };
+    VkDeviceCreateInfo device = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .enabledExtensionCount = 1,
+                                  (const char *[]){ "VK_KHR_swapchain" } };
+    TRY(CALL(vkCreateInstance)(&instance, CALLBACKS, &vk.instance));
+    TRY(CALL(vkCreateDebugUtilsMessengerEXT)(vk.instance, &listener, CALLBACKS, &messenger));
+    TRY(CALL(vkEnumeratePhysicalDevices)(vk.instance, &(uint32_t){ 1 }, &vk.physical));
+    TRY(CALL(vkCreateDevice)(vk.physical, &device, NULL, &vk.device));
+    CALL(vkGetDeviceQueue)(vk.device, 0, 0, &vk.queue);
+    return VK_SUCCESS;
+}
+
+void close_directly(void)
+{
+    if (!vk.instance)
+        return;
+    CALL(vkDestroyDevice)(vk.device, NULL);
+    CALL(vkDestroyDebugUtilsMessengerEXT)(vk.instance, messenger, CALLBACKS);
+    CALL(vkDestroyInstance)(vk.instance, CALLBACKS);
+}
+
+void *load_driver(int argument_count, char **arguments)
+{
+    void *driver = argument_count == 2 ? dlopen(arguments[1], RTLD_NOW) : NULL;
+    if (!driver) {
+        fprintf(stderr, "%s\n", argument_count == 2 ? dlerror() : "give the driver's library");
+        exit(EXIT_FAILURE);
+    }
+    application.get = (PFN_vkGetInstanceProcAddr)dlsym(driver, "vk_icdGetInstanceProcAddr");
+    return driver;
+}
