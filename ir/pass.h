@@ -63,6 +63,15 @@ static inline bool ir_always_breaks(const struct ir_instr *instr)
     return instr->op == IR_OP_BREAK && ir_is_value(instr->src[0], true);
 }
 
+/* 1 where a divergent if or loop begins, and -1 where it ends. */
+static inline int ir_parting_change(const struct ir_instr *instr)
+{
+    if (instr->op == IR_OP_IF || instr->op == IR_OP_LOOP)
+        return ir_is_divergent(instr);
+    return -((instr->op == IR_OP_END_IF || instr->op == IR_OP_END_LOOP) &&
+             ir_is_divergent(instr->pair));
+}
+
 static inline bool ir_is_memory_access(const struct ir_instr *instr)
 {
     return instr->op >= IR_OP_LOAD && instr->op <= IR_OP_ATOMIC;

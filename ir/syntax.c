@@ -8,13 +8,15 @@ const char *const ir_mode_names[] = { "none",    "function", "private", "input",
                                       "scratch", "constant", NULL };
 const char *const ir_type_kind_names[] = { "bool",  "i",      "u",     "f",       "vec",     "mat",
                                            "array", "struct", "image", "sampler", "sampled", NULL };
-const char *const ir_flag_names[] = {
-    "exact",        "divergent",    "non_uniform", "sampler_non_uniform",
-    "non_writable", "non_readable", "restrict",    "aliased",
-    "coherent",     "volatile",     "can_reorder", "flatten",
-    "keep",         "sparse",       "unparted",    "in_bounds",
-    "by_address",   NULL
-};
+const char *const ir_flag_names[] = { "exact",        "divergent",
+                                      "non_uniform",  "sampler_non_uniform",
+                                      "non_writable", "non_readable",
+                                      "restrict",     "aliased",
+                                      "coherent",     "volatile",
+                                      "can_reorder",  "flatten",
+                                      "keep",         "sparse",
+                                      "unparted",     "in_bounds",
+                                      "by_address",   NULL };
 const char *const ir_io_flag_names[] = { "flat",  "no_perspective", "centroid", "sample",
                                          "patch", "invariant",      NULL };
 

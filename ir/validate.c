@@ -143,9 +143,9 @@ static const char *check_operation(const struct validator *v, const struct ir_in
               "the call does not match its function");
         return NULL;
     case IR_OP_RESOURCE_INDEX:
-        CHECK(instr->var && (ir_mode_is_resource(instr->var->mode) ||
-                             instr->var->mode == IR_MODE_PUSH ||
-                             instr->var->mode == IR_MODE_CONSTANT),
+        CHECK(instr->var &&
+                  (ir_mode_is_resource(instr->var->mode) || instr->var->mode == IR_MODE_PUSH ||
+                   instr->var->mode == IR_MODE_CONSTANT),
               "this is no resource");
         return NULL;
     case IR_OP_COPY_DEREF:

@@ -28,7 +28,8 @@ const char *why_unsuitable(const struct heddle_program *program, const struct he
             return "the machine code looks descriptors up itself, which needs descriptor_unit = 0";
         if (!config->descriptor_unit &&
             (!suits_descriptor_lookup(&in, config) || goes_through_descriptor(program, &in)))
-            return "the machine code leaves descriptors to the core, which needs descriptor_unit = 1";
+            return "the machine code leaves descriptors to the core, which needs descriptor_unit = "
+                   "1";
     }
     return NULL;
 }

@@ -11,10 +11,7 @@ bool ir_lower_for_target(const struct ir_pass *pass)
     ir_analyze_divergence(pass);
     uint32_t partings = 0;
     ir_for_each_instr (instr, pass->shader->entry) {
-        if (instr->op == IR_OP_IF || instr->op == IR_OP_LOOP)
-            partings += ir_is_divergent(instr);
-        else if (instr->op == IR_OP_END_IF || instr->op == IR_OP_END_LOOP)
-            partings -= ir_is_divergent(instr->pair);
+        partings += ir_parting_change(instr);
         if (ir_is(instr, IR_IS_CONTROL) || instr->op == IR_OP_PHI || instr->op == IR_OP_MOV)
             continue;
         ir_resolve_srcs(instr);

@@ -45,11 +45,11 @@ def words_of(index):
     return np.broadcast_to(values % 2**30, INVOCATIONS)
 
 
-def run_on_tables(body, flags):
+def run_on_tables(body, flags, size=32):
     declarations = f"""{NONUNIFORM}layout(binding = 0) buffer Table {{ uint v[]; }} table[3];
         layout(binding = 1) buffer Seen {{ uint seen[]; }};
         layout(push_constant) uniform Push {{ uint n; }};"""
-    write("a.comp", glsl(declarations, body, 32))
+    write("a.comp", glsl(declarations, body, size))
     line = f"run a.comp --validate-ir --groups 4 --push n={N} --buffer seen=zeros:512 {flags}"
     for number, words in enumerate(TABLE_WORDS):
         np.save(f"{number}.npy", 1000 * (number + 1) + np.arange(words))
@@ -84,6 +84,16 @@ def test_stores_atomics_and_lengths_match_the_hardware(choice, flags):
     body = f"""{stores} atomicAdd(table[{choice}].v[4 * i + 3], n);
         seen[i] = table[{choice}].v.length();"""
     assert run_on_tables(body, flags) == run_on_tables(body, "")
+
+
+@pytest.mark.parametrize(
+    ("size", "guard", "shuffles"), [(32, "true", True), (32, "i > 2", False), (36, "true", False)]
+)
+def test_a_short_array_is_shuffled_if_its_lanes_are_there(size, guard, shuffles):
+    loads = " + ".join(f"table[nonuniformEXT((i + {k}) % 8)].v[i + {k}]" for k in range(8))
+    body = f"if ({guard}) seen[i] = {loads};"
+    assert run_on_tables(body, SMALL_CORE, size) == run_on_tables(body, "", size)
+    assert ("shuffle" in code_of("a.comp")) == shuffles
 
 
 @pytest.mark.parametrize(
