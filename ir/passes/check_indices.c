@@ -132,10 +132,11 @@ bool ir_check_indices(const struct ir_pass *pass)
         } else if (instr->op >= IR_OP_IMAGE_FETCH && instr->op <= IR_OP_IMAGE_ATOMIC) {
             check_texel(&c, instr);
         } else if (instr->op >= IR_OP_LOAD_DEREF && instr->op <= IR_OP_ATOMIC_DEREF) {
+            enum ir_mode mode = instr->src[0]->mode;
             if (instr->src[0] != checked)
                 check_path(&c, checked = instr->src[0]);
             /* Or else it might leave a loop that never runs, and read what is not yet written. */
-            if (instr->op == IR_OP_LOAD_DEREF && instr->src[0]->mode == IR_MODE_SHARED) {
+            if (instr->op == IR_OP_LOAD_DEREF && mode == IR_MODE_SHARED) {
                 instr->flags |= IR_COHERENT;
                 progress = true;
             }

@@ -113,7 +113,7 @@ static void check_shared(const struct search *s, const uint32_t *offsets)
 static void check_access(const struct search *s)
 {
     const struct isa_instruction *in = &s->op->in;
-    struct lanes offsets;
+    struct lanes offsets = { 0 };
     if (has_offsets(s->op))
         emu_find_offsets(s->warp, s->op, offsets.words);
 

@@ -1,4 +1,4 @@
-"""A shader that does not end: the limit, hangs that are found without one, and the list of warps."""
+"""A shader that does not end: the limit, hangs that are found without one, and the warps."""
 
 import os
 import signal
@@ -21,7 +21,9 @@ if (i == 0) atomicExchange(flag, 1);"""
 
 
 def positions(done):
-    return [(w["subgroup"], w["at_barrier"], w["mask"], w["file"], w["line"]) for w in done["warps"]]
+    return [
+        (w["subgroup"], w["at_barrier"], w["mask"], w["file"], w["line"]) for w in done["warps"]
+    ]
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -40,7 +42,9 @@ def test_the_text_lists_each_warp():
     write("a.comp", glsl(DECLARATIONS, SPIN_BEFORE_BARRIER, 64))
     cause, waiter, spinner = heddle(RUN, status=WRONG_RESULT).stderr.splitlines()
     assert cause.startswith("a.comp: error: the shader can never end")
-    assert waiter.startswith("  warp 0 (workgroup 0,0,0, subgroup 0) waits at a.comp:10, mask ffffffff")
+    assert waiter.startswith(
+        "  warp 0 (workgroup 0,0,0, subgroup 0) waits at a.comp:10, mask ffffffff"
+    )
     assert waiter.endswith(": barrier") and "runs at a.comp:9, mask" in spinner
 
 
@@ -96,7 +100,10 @@ def test_the_limit_is_exact_and_lists_the_warps(device):
     line = f"{RUN} --groups 2 --device {device} --max-cycles 4000"
     done = report(line, status=WRONG_RESULT)
     assert "limit of 4000" in done["error"]["message"]
-    assert [(w["workgroup"][0], w["line"]) for w in done["warps"]] == [(0, BODY_LINE), (1, BODY_LINE)]
+    assert [(w["workgroup"][0], w["line"]) for w in done["warps"]] == [
+        (0, BODY_LINE),
+        (1, BODY_LINE),
+    ]
     assert all(warp["mask"] | 15 == 15 for warp in done["warps"])
     assert report(line, status=WRONG_RESULT) == done
 

@@ -1,9 +1,19 @@
-"""`heddle run --lint`: descriptor indices that differ between lanes with no NonUniform mark."""
+"""`heddle run --lint`: missing NonUniform marks, ranges, unwritten memory and barriers."""
 
 import subprocess
 
 import pytest
-from command import EXAMPLES, VALIDATION_LAYER, WRONG_RESULT, glsl, heddle, refused, report, write
+from command import (
+    EXAMPLES,
+    KERNELS,
+    VALIDATION_LAYER,
+    WRONG_RESULT,
+    glsl,
+    heddle,
+    refused,
+    report,
+    write,
+)
 
 DECLARATIONS = """#extension GL_EXT_nonuniform_qualifier : require
 layout(binding = 0) buffer Out { uint result[]; };
@@ -297,6 +307,14 @@ def test_reports_an_index_past_the_vertices(draw, says):
     )
     found = report("run a.amber --lint", status=None)["lint"]
     assert [says in finding["message"] for finding in found] == ([True] if says else [])
+
+
+def test_the_benchmarks_are_clean():
+    names = [path.stem for path in KERNELS.glob("*.comp")] + ["fft", "compact", "terrain"]
+    assert heddle("bench --only run", *names, env={"HEDDLE_LINT": "1"}).stderr == ""
+    write("a.comp", glsl(RANGE_DECLARATIONS, "result[99] = 1;"))
+    warning = heddle(RANGE_RUN.replace("--lint", ""), env={"HEDDLE_LINT": "1"}).stderr
+    assert f"a.comp:{BODY_LINE}: a write at byte offset 404" in warning
 
 
 def test_findings_outlive_a_hang():

@@ -20,7 +20,9 @@ def test_formats(flags):
         '"plain, 100%%"': "plain, 100%",
         '"%d %i %u %o %x %X", -int(n), n, n, n, n, n': "-42 42 42 52 2a 2A",
         '"%u %d", -n, -n': "4294967254 -42",
-        '"[%8u] [%08x] [%-4d] [%+d] [%#x]", n, n, n, n, n': "[      42] [0000002a] [42  ] [+42] [0x2a]",
+        '"[%8u] [%08x] [%-4d] [%+d] [%#x]", n, n, n, n, n': (
+            "[      42] [0000002a] [42  ] [+42] [0x2a]"
+        ),
         '"%f %1.2F %e %.1E %g %G", x, x, x, x, x, x * 1e-9': (
             "1.500000 1.50 1.500000e+00 1.5E+00 1.5 1.5E-09"
         ),
@@ -54,7 +56,9 @@ def test_each_invocation_prints_in_its_own_order(flags):
 
 def test_hlsl():
     source = """[numthreads(2, 1, 1)]
-        void main(uint3 id : SV_DispatchThreadID) { printf("%u: %v2f", id.x, float2(id.x, 0.5)); }"""
+        void main(uint3 id : SV_DispatchThreadID) {
+            printf("%u: %v2f", id.x, float2(id.x, 0.5));
+        }"""
     write("a.hlsl", source)
     assert messages("run a.hlsl") == ["0: 0.000000, 0.500000", "1: 1.000000, 0.500000"]
 

@@ -1,12 +1,10 @@
 """`heddle run --trace`, and the environment that brings debugging to other Vulkan programs."""
 
 import json
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
-from command import COMMAND, EXAMPLES, glsl, heddle, refused, report, write
+from command import EXAMPLES, glsl, heddle, refused, report
 
 SOURCE = glsl(
     "layout(binding = 0) buffer B { uint v[]; };",

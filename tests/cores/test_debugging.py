@@ -27,7 +27,9 @@ def test_every_core_prints_and_is_traced(cores):
     done = run('debugPrintfEXT("%u", i);', cores, "--device check --trace t.jsonl")
     assert sorted(int(entry["message"]) for entry in done["printf"]) == list(range(64 * cores))
     steps = map(json.loads, Path("t.jsonl").read_text().splitlines())
-    assert {(step["core"], step["workgroup"][0]) for step in steps} == {(i, i) for i in range(cores)}
+    assert {(step["core"], step["workgroup"][0]) for step in steps} == {
+        (i, i) for i in range(cores)
+    }
 
 
 def test_lint_knows_each_core_apart(cores):
