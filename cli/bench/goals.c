@@ -202,12 +202,12 @@ static goal_list list_goals(const struct bench_report *report)
                                sgemm, sgemm->run_seconds, sgemm->run_seconds <= 0.26,
                                format("%.3f", sgemm->run_seconds)));
     double build = report->model_build_seconds;
-    APPEND(goals, judge((struct goal){ "Model build, CPU s", "Vortex: 127 to 329", "60" }, build,
+    APPEND(goals, judge((struct goal){ "Model build, CPU s", "Vortex: 99 to 329", "60" }, build,
                         build <= 60, format("%.1f", build)));
-    APPEND(goals, speed_goal(report,
-                             (struct goal){ "Emulator, lane-instructions/s", "Vortex simx: 0.86M",
-                                            "500M" },
-                             emulator_rate, 500, 1e6, 'M'));
+    APPEND(goals,
+           speed_goal(report,
+                      (struct goal){ "Emulator, lane-instructions/s", "Vortex simx: 1.2M", "500M" },
+                      emulator_rate, 500, 1e6, 'M'));
     APPEND(goals, compile_goal(report->kernels));
     APPEND(goals, bilinear_goal(report));
     APPEND(goals, cycles_goal(kernel_named(report, "vkcube"), "vkcube 128x128, cycles",
