@@ -86,9 +86,9 @@ static void find_tools(struct planner *planner, const struct point *valid_point)
 static struct task *need(struct planner *planner, enum task_kind kind, const struct point *point,
                          const struct workload *workload)
 {
-    static const char *const titles[] = {
-        [TASK_MODEL] = "Model", [TASK_ROUTE] = "Clock", [TASK_AREA] = "Area"
-    };
+    static const char *const titles[TASK_RUN + 1] = { [TASK_MODEL] = "The model",
+                                                      [TASK_ROUTE] = "The core's clock",
+                                                      [TASK_AREA] = "The core's area" };
     struct sweep *sweep = planner->sweep;
     struct task task = { kind, (size_t)(point - sweep->points.items), point, workload };
     uint64_t key = task.inputs = task_inputs(&task, sweep->flags, sweep->heddle);
@@ -109,12 +109,15 @@ static struct task *need(struct planner *planner, enum task_kind kind, const str
 static const struct point *list_points(struct sweep *sweep)
 {
     const struct point *valid = NULL;
-    for (size_t i = 0; i < sweep->space.point_count; i++)
-        APPEND(sweep->points, space_point(&sweep->space, i, sweep->flags));
-    FOR_EACH (point, sweep->points)
-        valid = valid || point->refusal ? valid : point;
+    struct point *points = allocate(sweep->space.point_count, sizeof *points);
+    for (size_t i = 0; i < sweep->space.point_count; i++) {
+        points[i] = space_point(&sweep->space, i, sweep->flags);
+        valid = valid || points[i].refusal ? valid : &points[i];
+    }
     if (!valid)
-        fail("%s", sweep->points.items[0].refusal);
+        fail("%s", points[0].refusal);
+    sweep->points.items = points;
+    sweep->points.count = sweep->space.point_count;
     return valid;
 }
 

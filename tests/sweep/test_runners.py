@@ -45,7 +45,7 @@ def test_twelve_points_agree_through_ninja_and_slurm_and_after_a_kill(on_cluster
     by_ninja = sweeper.run(f"{GRID} -o ninja")
     assert len({tuple(point) for point in cycles(by_ninja)}) == 12
     assert sweeper.calls() == ["yosys core"] * 2
-    assert sweeper.messages.count("] Model at") == 2
+    assert sweeper.messages.count("] The model at") == 2
 
     sweeper.forget_points()
     by_slurm = sweeper.run(f"{GRID} {SLURM} -o slurm")
