@@ -260,3 +260,16 @@ def test_a_silent_board_fails_the_first_step(tools, silent_port):
     message = tools.error(FLASH, f"--device=serial:{silent_port}")
     assert "step 'link'" in message and "no Heddle board answers" in message
     assert tools.programmed()
+
+
+@pytest.mark.parametrize("fmax, result", [(70, "reached"), (60, "missed")])
+def test_bench_takes_its_clock_from_the_cache_unless_told_to_route(tools, fmax, result):
+    def clock_row(*flags):
+        return tools.report("bench --only clock --device rtl", *flags)["targets"][0]
+
+    tools.script["fmax"] = {str(seed): fmax for seed in range(1, 100)}
+    tools.script["video_fmax"] = {25: 40, 125: 130}
+    assert clock_row()["result"] == "not measured" and tools.ran == []
+    routed = clock_row("--route")
+    assert (routed["result"], routed["value"]) == (result, min(fmax, 65))
+    assert clock_row() == routed and tools.ran == []
