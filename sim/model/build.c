@@ -166,21 +166,32 @@ static bool find_verilator_headers(const char *folder, char option[PATH_MAX])
     return found;
 }
 
-static bool compile_units(bool is_huge, const char *folder, const char *include)
+static pid_t start_compiler(const char *file, const char *optimization, const char *folder,
+                            const char *include)
 {
     char standard_include[PATH_MAX];
     path_format(standard_include, "%s/vltstd", include);
-    pid_t children[LENGTH(units)];
-    for (size_t i = 0; i < LENGTH(units); i++) {
-        const char *optimization = is_huge && i != SLOW_UNIT ? "-O1" : units[i].optimization;
-        const char *own[] = { include,       standard_include, instruction_set_option(),
-                              units[i].file, optimization,     NULL };
-        const char *arguments[LENGTH(compile) + LENGTH(own)];
-        memcpy(mempcpy(arguments, compile, sizeof compile), own, sizeof own);
-        children[i] = tool_start(arguments, folder, LOG);
+    const char *own[] = { include, standard_include, instruction_set_option(),
+                          file,    optimization,     NULL };
+    const char *arguments[LENGTH(compile) + LENGTH(own)];
+    memcpy(mempcpy(arguments, compile, sizeof compile), own, sizeof own);
+    return tool_start(arguments, folder, LOG);
+}
+
+static bool compile_units(const struct model_design *design, const char *folder,
+                          const char *include)
+{
+    pid_t children[LENGTH(units) + 1];
+    size_t count = 0;
+    for (; count < LENGTH(units); count++) {
+        bool optimizes_less = design->is_huge && count != SLOW_UNIT;
+        children[count] = start_compiler(
+            units[count].file, optimizes_less ? "-O1" : units[count].optimization, folder, include);
     }
+    if (design->writes_fst)
+        children[count++] = start_compiler("fst_writer.cc", "-O2", folder, include);
     bool compiled = true;
-    for (size_t i = 0; i < LENGTH(units); i++)
+    for (size_t i = 0; i < count; i++)
         compiled &= tool_finish(children[i]);
     return compiled;
 }
@@ -197,10 +208,13 @@ bool model_build(const struct model_source *sources, size_t count,
         if (!write_unit(&units[i], folder, device))
             return false;
     }
-    const char *linker[LENGTH(link_model) + 1] = { 0 };
+    const char *linker[LENGTH(link_model) + 2] = { 0 };
     memcpy(linker, link_model, sizeof link_model);
-    linker[LENGTH(link_model) - 1] = design->library;
-    return (compile_units(design->is_huge, folder, include) &&
+    if (design->writes_fst) {
+        linker[LENGTH(link_model) - 1] = "fst_writer.o";
+        linker[LENGTH(link_model)] = "-lz";
+    }
+    return (compile_units(design, folder, include) &&
             tool_finish(tool_start(linker, folder, LOG))) ||
            fail_in_tool(device, COMPILER, folder);
 }

@@ -92,8 +92,6 @@ static bool name_model(struct recipe *recipe, struct device *device)
     }
     if (recipe->design->is_huge)
         cache_key_add_text(&key, "huge");
-    if (recipe->design->library)
-        cache_key_add_text(&key, recipe->design->library);
     if (!model_add_build_key(&key, device))
         return false;
     snprintf(recipe->name, sizeof recipe->name, "%016" PRIx64, key);

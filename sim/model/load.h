@@ -16,7 +16,7 @@ struct model_design {
     const char *symbol;   /* that the C++ exports */
     bool brings_own_core; /* so the core's files are left out */
     bool is_huge;         /* so the compiler optimizes less */
-    const char *library;  /* an option that the linker also needs, or NULL */
+    bool writes_fst;      /* so `files` has fst_writer.cc */
 };
 
 /* Returns the symbol's address; the model stays loaded for the life of the process. Uses the

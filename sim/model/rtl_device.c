@@ -23,10 +23,11 @@ static const struct model_design waveform_design = {
     .title = "this config with waveforms",
     .options = "--top-module heddle_sim --timescale 1ns/1ns --trace-fst --trace-structs "
                "--trace-max-width 1024 --no-trace-params",
-    .files = (const char *const[]){ MODEL_FILES, "sim/model/waveform.h", NULL },
+    .files = (const char *const[]){ MODEL_FILES, "sim/model/waveform.h", "sim/model/fst_writer.cc",
+                                    NULL },
     .symbol = "heddle_model_interface",
     .is_huge = true,
-    .library = "-lz",
+    .writes_fst = true,
 };
 
 struct rtl_device {

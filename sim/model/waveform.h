@@ -2,7 +2,7 @@
 #ifndef HEDDLE_SIM_MODEL_WAVEFORM_H
 #define HEDDLE_SIM_MODEL_WAVEFORM_H
 
-#include <verilated_fst_c.cpp>
+#include <verilated_fst_c.h>
 
 class Waveform
 {
