@@ -122,7 +122,8 @@ def test_nextpnr_gets_the_placement_with_its_clocks_and_open_ports(tools):
     assert rams[0]["connections"] == {"open": ["x"]} and module["settings"] == {}
     assert (tools.home / "pins").read_text() == 'FREQUENCY NET "$glbnet$fast" 125.0 MHZ;\n'
     assert "--router=router1" in tools.calls[2].split()
-    assert "needs placer" in tools.error(SYNTH, "--set=placer=heap", "--set=router=heddle", status=2)
+    mixed = f"{SYNTH} --set placer=heap --set router=heddle"
+    assert "needs placer" in tools.error(mixed, status=BAD_INPUT)
     assert "does not know" in tools.error("synth --board tang-nano-20k --set placer=heddle")
 
 
