@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -111,6 +112,13 @@ def test_a_tools_failure_is_quoted_and_not_cached(tools, tool):
     tools.script["failures"] = {}
     tools.run(SYNTH)
     assert tool in tools.ran
+
+
+def test_a_missing_description_of_the_chip_is_not_blamed_on_path(tools):
+    shutil.rmtree(tools.home / "cache/nextpnr-ecp5")
+    message = tools.error(SYNTH)
+    assert "description of the chip" in message and "on PATH" not in message
+    tools.run(SYNTH, "--set=router=router1")
 
 
 def test_nextpnr_gets_the_placement_with_its_clocks_and_open_ports(tools):
