@@ -84,6 +84,7 @@ struct bench_report {
     kernel_list kernels;
     const struct gpu *gpu; /* a device like the ones that the kernels ran on */
     bool has_targets;      /* it counts the cycles of the config that the targets are for */
+    bool has_all_kernels;  /* the built-in ones, and no others */
     bool show_counters, show_goals;
 
     /* These are NULL or 0 if they were not measured. */

@@ -83,6 +83,17 @@ static double emulator_rate(const struct bench_report *report, const struct kern
     return kernel->emulator_lane_rate;
 }
 
+/* For a figure that stands for all of the main kernels. */
+static struct goal over_main_kernels(const struct bench_report *report, struct goal goal)
+{
+    if (!report->has_all_kernels)
+        goal = (struct goal){ goal.name, goal.peer, goal.target };
+    FOR_EACH (kernel, report->kernels)
+        if (goal.result != NOT_MEASURED && is_main(kernel) && kernel->comparison.wrong)
+            goal.result = WRONG;
+    return goal;
+}
+
 /* A speed holds only if the slowest of the main kernels has it. */
 static struct goal speed_goal(const struct bench_report *report, struct goal goal,
                               double (*rate)(const struct bench_report *, const struct kernel *),
@@ -95,8 +106,8 @@ static struct goal speed_goal(const struct bench_report *report, struct goal goa
     if (!slowest)
         return goal;
     double speed = rate(report, slowest);
-    return judge_kernel(goal, slowest, speed, speed >= target * unit,
-                        format("%.0f%c (%s)", floor(speed / unit), prefix, slowest->name));
+    const char *text = format("%.0f%c (%s)", floor(speed / unit), prefix, slowest->name);
+    return over_main_kernels(report, judge(goal, speed, speed >= target * unit, text));
 }
 
 static struct goal compile_goal(kernel_list kernels)
@@ -208,7 +219,7 @@ static goal_list list_goals(const struct bench_report *report)
            speed_goal(report,
                       (struct goal){ "Emulator, lane-instructions/s", "Vortex simx: 1.2M", "500M" },
                       emulator_rate, 500, 1e6, 'M'));
-    APPEND(goals, compile_goal(report->kernels));
+    APPEND(goals, over_main_kernels(report, compile_goal(report->kernels)));
     APPEND(goals, bilinear_goal(report));
     APPEND(goals, cycles_goal(kernel_named(report, "vkcube"), "vkcube 128x128, cycles",
                               "Borg: 1,580,095" PUBLISHED));

@@ -49,21 +49,6 @@ static struct device_options on_emulator(struct device_options device)
     return device;
 }
 
-/* Scalar instructions are left out; memory ones count with the vector ones' share of lanes. */
-static double emulator_lane_rate(const struct job *job, struct device_options device)
-{
-    double best = 0, seconds;
-    device = on_emulator(device);
-    for (int i = 0; i < EMULATOR_TRIES; i++) {
-        struct outcome outcome = run_cold(job, &device, &seconds);
-        uint64_t issued =
-            outcome_counter(&outcome, "issued_vector") + outcome_counter(&outcome, "issued_memory");
-        double lanes = (double)issued * outcome.subgroup_size * outcome_lanes_active(&outcome);
-        best = fmax(best, lanes * 1e9 / (double)outcome.statistics.simulation_ns);
-    }
-    return best;
-}
-
 /* The reference's contents are NULL for a program, which is compared as it runs. */
 static void run_kernel(struct kernel *kernel, const struct device_options *device,
                        char *const *reference)
@@ -79,17 +64,38 @@ static void run_kernel(struct kernel *kernel, const struct device_options *devic
         compare_buffers(kernel->job, kernel->outcome.contents, reference, allowance);
 }
 
+/* A wrong result on the other device makes the kernel wrong too. */
+static struct outcome run_elsewhere(struct kernel *kernel, const struct device_options *device,
+                                    const char *name, char *const *reference)
+{
+    struct kernel copy = *kernel;
+    run_kernel(&copy, device, reference);
+    if (copy.comparison.wrong && !kernel->comparison.wrong) {
+        kernel->comparison = copy.comparison;
+        kernel->comparison.first_wrong = format("on %s, %s", name, copy.comparison.first_wrong);
+    }
+    return copy.outcome;
+}
+
 static void run_on_board_memory(struct kernel *kernel, struct device_options device,
                                 char *const *reference)
 {
-    struct kernel copy = *kernel;
     device.config = BENCH_BOARD;
-    run_kernel(&copy, &device, reference);
-    kernel->board_cycles = copy.outcome.ticks;
-    if (copy.comparison.wrong && !kernel->comparison.wrong) {
-        kernel->comparison = copy.comparison;
-        kernel->comparison.first_wrong =
-            format("on " BENCH_BOARD ", %s", copy.comparison.first_wrong);
+    kernel->board_cycles = run_elsewhere(kernel, &device, BENCH_BOARD, reference).ticks;
+}
+
+/* Scalar instructions are left out; memory ones count with the vector ones' share of lanes. */
+static void time_emulator(struct kernel *kernel, struct device_options device,
+                          char *const *reference)
+{
+    device = on_emulator(device);
+    for (int i = 0; i < EMULATOR_TRIES; i++) {
+        struct outcome outcome = run_elsewhere(kernel, &device, device.device, reference);
+        uint64_t issued =
+            outcome_counter(&outcome, "issued_vector") + outcome_counter(&outcome, "issued_memory");
+        double lanes = (double)issued * outcome.subgroup_size * outcome_lanes_active(&outcome);
+        kernel->emulator_lane_rate = fmax(kernel->emulator_lane_rate,
+                                          lanes * 1e9 / (double)outcome.statistics.simulation_ns);
     }
 }
 
@@ -111,7 +117,7 @@ void run_kernels(const struct bench_report *report, const struct device_options 
         if (on_board_too)
             run_on_board_memory(kernel, *device, expected);
         if (job && kernel->times_compiler)
-            kernel->emulator_lane_rate = emulator_lane_rate(kernel->job, *device);
+            time_emulator(kernel, *device, expected);
     }
     if (reference)
         gpu_close(reference);

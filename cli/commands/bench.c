@@ -194,6 +194,7 @@ enum status command_bench(int argc, char **argv)
     struct bench_report report = {
         .gpu = gpu,
         .has_targets = gpu->heddle.counts_cycles && (is_default || flags.targets),
+        .has_all_kernels = !shared->files.count && !flags.targets,
         .show_counters = flags.counters,
         .show_goals = (targets_apply && !shared->files.count && !flags.targets) ||
                       flags.parts[PART_BUILD] || flags.parts[PART_CLOCK] || flags.parts[PART_LINK],

@@ -114,6 +114,14 @@ def test_a_clock_that_was_never_routed_is_not_reached():
     assert "--route" in rows[0]["text"]
 
 
+def test_one_kernel_does_not_reach_a_target_that_is_for_all():
+    rows = report("bench reduce --only run,compile,clock --device rtl")["targets"]
+    results = {row["measure"]: row["result"] for row in rows}
+    assert results["reduce, cycles"] == "reached"
+    for measure in "Verilator, cycles/s", "Emulator, lane-instructions/s", "SPIR-V to machine code":
+        assert results[measure] == "not measured"
+
+
 def test_parts_with_targets_refuse_another_core():
     refused("bench --only build --device rtl --set lanes=4", says=["'build'", "default"])
     refused("bench --only run,fast", says=["'fast'", "scaling"])
