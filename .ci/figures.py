@@ -23,15 +23,19 @@ Measurement = tuple[Figures, list[str]]  # and faults that no update can excuse
 
 
 def read_cycles(report: Any) -> Measurement:
+    faults = []
     for row in report.get("targets", []):
         print(f"{row['measure']:32}{row['text'] or '-':30}{row['result']}")
+        # Unlike a time, a count of cycles is the same on every machine.
+        if row["measure"].endswith(", cycles") and row["result"] == "missed":
+            faults.append(f"{row['measure']}: {row['text']} miss the target of {row['target']}")
     figures = {
         f"{kernel['name']}{suffix}": kernel[key]
         for kernel in report["kernels"]
         for key, suffix in [("cycles", ""), ("ulx3s_cycles", " on ulx3s")]
         if key in kernel
     }
-    return figures, []
+    return figures, faults
 
 
 def read_area(report: Any) -> Measurement:

@@ -75,6 +75,13 @@ def test_a_fault_cannot_be_recorded(measurement):
     assert Path("figures.json").read_text() == before
 
 
+@pytest.mark.parametrize("measure, status", [("sort, cycles", 1), ("Verilator, cycles/s", 0)])
+def test_a_missed_target_fails_unless_it_depends_on_the_machine(measure, status):
+    part, report = cycles(sort=(1010, 2000))
+    row = {"measure": measure, "text": "1,010", "target": "1,005", "result": "missed"}
+    assert guard((part, report | {"targets": [row]}))[0] == status
+
+
 def test_every_row_of_the_benchmark_is_recorded():
     rows = json.loads((ROOT / "tests/bench/targets.json").read_text())
     recorded = json.loads((ROOT / ".ci/figures.json").read_text())["cycles"]
