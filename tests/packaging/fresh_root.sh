@@ -31,9 +31,9 @@ git -C "$checkout" bundle create --quiet "$folder/clone/heddle.bundle" HEAD
 
 inside clone user git clone --quiet /heddle.bundle heddle
 inside clone user env -C heddle ./heddle run examples/mandelbrot.amber
-inside clone user heddle/packaging/build-deb
 
-cp "$folder"/clone/home/user/heddle_*.deb "$folder/package/heddle.deb"
+package=$("$checkout/packaging/build-deb" "$folder")
+mv "$package" "$folder/package/heddle.deb"
 inside package root apt-get update >>"$folder/log"
 inside package root apt-get install --yes --no-install-recommends /heddle.deb >>"$folder/log" 2>&1
 inside package user heddle run /usr/share/heddle/examples/mandelbrot.amber
