@@ -1,6 +1,7 @@
 /* sweep.c: `heddle sweep`. */
 #include <string.h>
 
+#include "cli/support/plain_text.h"
 #include "cli/support/report.h"
 #include "cli/support/tool.h"
 #include "cli/sweep/provenance.h"
@@ -45,7 +46,7 @@ static void print_problems(const json_t *results)
         if (!is_good(point) && json_is_object(json_object_get(point, "config")) &&
             count++ < MAX_PROBLEMS_SHOWN)
             fprintf(stderr, "Point %zu (%s): %s\n", point_index + 1, text_in(point, "label"),
-                    text_in(point, "cause"));
+                    plain_text(text_in(point, "cause"), SIZE_MAX));
     if (count > MAX_PROBLEMS_SHOWN)
         fprintf(stderr, "The reports give the causes for %s more\n",
                 with_commas(count - MAX_PROBLEMS_SHOWN));

@@ -111,9 +111,6 @@ const char *row_text(const struct row *row);
 struct source_text source_text(struct bytes module, const char *file, size_t count,
                                bool trusts_files);
 
-/* Text that cannot drive a terminal, cut between characters if it is too long. */
-const char *plain_text(const char *text, size_t most_bytes);
-
 /* The reports. `top` bounds the rows of each table. */
 void print_profile(const struct profile *profile, size_t top, bool lists_instructions);
 json_t *profile_json(const struct profile *profile);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/profile/profile.h"
+#include "cli/support/plain_text.h"
 #include "cli/support/report.h"
 
 /* Each device has a process for its dispatches, and then one for each core. */

@@ -148,8 +148,15 @@ static void spell_out_environment(struct sweep_flags *flags)
     FOR_EACH (own, device->overrides)
         APPEND(overrides, *own);
     device->overrides = overrides;
-    unsetenv("HEDDLE_CONFIG");
-    unsetenv("HEDDLE_SET");
+}
+
+/* No key covers these. Lint and printf's buffer change cycles, and all jobs would share a trace. */
+static void clear_environment(void)
+{
+    static const char *const names[] = { "HEDDLE_CONFIG",       "HEDDLE_SET",   "HEDDLE_LINT",
+                                         "HEDDLE_PRINTF_BYTES", "HEDDLE_TRACE", "HEDDLE_WAVE" };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        unsetenv(names[i]);
 }
 
 struct sweep_flags *sweep_parse_flags(string_list arguments)
@@ -172,6 +179,7 @@ struct sweep_flags *sweep_parse_flags(string_list arguments)
     check_flags(flags);
 
     spell_out_environment(flags);
+    clear_environment();
     FOR_EACH (word, arguments)
         APPEND(flags->arguments, *word);
     return flags;

@@ -208,6 +208,7 @@ enum {
     ORDER_POINT,
     ORDER_ORIGIN,
     ORDER_INPUTS,
+    ORDER_ARGUMENT_FILES,
     ORDER_REST
 };
 
@@ -216,7 +217,8 @@ void task_order_write(const struct sweep *sweep, const struct task *task)
     string_list words = { 0 };
     APPEND_WORDS(words, current_folder(), is_cached(task) ? sweep->cache : "",
                  format("%d", task->kind), format("%zu", task->point_index),
-                 task->workload ? task->workload->origin : "", digest_text(task->inputs));
+                 task->workload ? task->workload->origin : "", digest_text(task->inputs),
+                 digest_text(sweep->argument_files));
     FOR_EACH (word, sweep->flags->arguments)
         APPEND(words, *word);
     size_t size = 0;
@@ -244,6 +246,7 @@ struct task_order task_order_read(const char *work, const char *key)
         parse_count(words.items[ORDER_POINT], 0, MAX_POINTS, "a point", IN_FILE(path)),
         words.items[ORDER_ORIGIN],
         words.items[ORDER_INPUTS],
+        words.items[ORDER_ARGUMENT_FILES],
         { words.items + ORDER_REST, words.count - ORDER_REST },
     };
 }

@@ -31,7 +31,8 @@ struct task_order {
     const char *directory, *cache; /* the cache is "" if the figures are not to go there */
     enum task_kind kind;
     size_t point_index;
-    const char *origin, *inputs; /* the workload's, and the digest that the plan saw */
+    const char *origin;                  /* the workload's */
+    const char *inputs, *argument_files; /* the digests that the plan saw */
     string_list arguments;
 };
 

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/support/plain_text.h"
 #include "cli/support/tool.h"
 #include "cli/sweep/provenance.h"
 #include "cli/sweep/runners.h"
@@ -21,7 +22,7 @@ static void write_description(FILE *out, const char *text)
     for (; *text; text++) {
         if (*text == '$')
             fputc('$', out);
-        fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
+        fputc(*text, out);
     }
     fputc('\n', out);
 }
@@ -40,7 +41,7 @@ static void write_build_file(const struct sweep *sweep, task_list tasks)
         bool waits = task->model && !task->model->result;
         fprintf(out, "build %s: task%s%s\n", task->key, waits ? " || " : "",
                 waits ? task->model->key : "");
-        write_description(out, task->title);
+        write_description(out, plain_text(task->title, SIZE_MAX));
     }
     text_stream_save(&text, format("%s/build.ninja", sweep->work));
 }

@@ -9,7 +9,6 @@
 struct planner {
     struct sweep *sweep;
     uint64_t tools[TASK_RUN + 1]; /* by kind of task */
-    uint64_t argument_files;
     json_t *index_by_key;
 };
 
@@ -49,9 +48,7 @@ uint64_t task_inputs(const struct task *task, const struct sweep_flags *flags, u
     return heddle;
 }
 
-/* Apart from the workload's digest, which a task checks, as the command may write to such a file.
- */
-static uint64_t argument_files_digest(string_list command)
+uint64_t argument_files_digest(string_list command)
 {
     uint64_t digest = 0;
     struct stat status;
@@ -94,7 +91,7 @@ static struct task *need(struct planner *planner, enum task_kind kind, const str
     uint64_t key = task.inputs = task_inputs(&task, sweep->flags, sweep->heddle);
     digest_add(&key, &planner->tools[kind], sizeof key);
     if (workload && workload->is_command)
-        digest_add(&key, &planner->argument_files, sizeof key);
+        digest_add(&key, &sweep->argument_files, sizeof key);
     task.key = digest_text(key);
     const json_t *known = json_object_get(planner->index_by_key, task.key);
     if (known)
@@ -167,8 +164,8 @@ struct sweep *sweep_plan(const struct sweep_flags *flags)
         fail("these points and workloads make %s runs, and the limit is %s", with_commas(runs),
              with_commas(MAX_RUNS));
 
-    struct planner planner = { sweep, .argument_files = argument_files_digest(flags->command),
-                               .index_by_key = (json_t *)keep(json_object()) };
+    struct planner planner = { sweep, .index_by_key = (json_t *)keep(json_object()) };
+    sweep->argument_files = argument_files_digest(flags->command);
     find_tools(&planner, valid);
     sweep->heddle = heddle_digest();
     list_tasks(&planner);

@@ -81,6 +81,17 @@ static json_t *read_result(const struct worker *worker, int status)
         format("%s%s", place.file ? place_prefix(place) : "", text_in(error, "message")));
 }
 
+/* A program's figures must not be kept under the key of files that have changed since the plan. */
+static bool may_cache(const struct task_order *order, const struct sweep_flags *flags)
+{
+    if (!*order->cache || access(order->cache, W_OK))
+        return false;
+    bool is_command = order->kind == TASK_RUN && !*order->origin;
+    return !is_command ||
+           (!chdir(order->directory) &&
+            !strcmp(digest_text(argument_files_digest(flags->command)), order->argument_files));
+}
+
 enum status supervise_task(const char *work_folder, const char *key)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -104,7 +115,7 @@ enum status supervise_task(const char *work_folder, const char *key)
     if (is_failure(result))
         json_object_set_new(result, "log", log_tail(worker.log));
     result_save(work_folder, key, result);
-    if (!is_failure(result) && *order.cache && !access(order.cache, W_OK))
+    if (!is_failure(result) && may_cache(&order, flags))
         result_save(order.cache, key, result);
     return STATUS_OK;
 }

@@ -91,8 +91,10 @@ struct task {
 
 typedef LIST(struct task *) task_list;
 
-/* Of the command, the driver, the layers and the RTL, as they are now. */
+/* Of the command, the driver and the RTL, as they are now. */
 uint64_t heddle_digest(void);
+/* No part of a task's inputs, as a command may write to such a file and must not fail for it. */
+uint64_t argument_files_digest(string_list command);
 uint64_t task_inputs(const struct task *task, const struct sweep_flags *flags, uint64_t heddle);
 
 struct sweep {
@@ -101,7 +103,7 @@ struct sweep {
     LIST(struct point) points;
     workload_list workloads;
     task_list tasks; /* in the order to start them */
-    uint64_t heddle;
+    uint64_t heddle, argument_files;
     json_t *tools;
     const char *id;           /* of all the points and tasks */
     const char *folder;       /* of the reports */

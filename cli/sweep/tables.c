@@ -1,6 +1,7 @@
 /* tables.c: the results as a table on the terminal, and as CSV. */
 #include <string.h>
 
+#include "cli/support/plain_text.h"
 #include "cli/support/report.h"
 #include "cli/support/tool.h"
 #include "cli/sweep/results.h"
@@ -69,7 +70,8 @@ static size_t width_of(const char *text)
 static void print_row(string_list row, const size_t *widths, const char *remark)
 {
     for (size_t i = 0; i < row.count; i++)
-        printf("%*s%s", (int)(widths[i] - width_of(row.items[i])) + (i ? 2 : 0), "", row.items[i]);
+        printf("%*s%s", (int)(widths[i] - width_of(row.items[i])) + (i ? 2 : 0), "",
+               plain_text(row.items[i], SIZE_MAX));
     printf("%s%s\n", *remark ? "  " : "", remark);
 }
 

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from command import BAD_INPUT, COMMAND, ROOT, WRONG_RESULT, report, write
-from sweeper import TINY, TWICE, cycles, wait_for
+from command import BAD_INPUT, COMMAND, ROOT, WRONG_RESULT, heddle, report, write
+from sweeper import SUM, TINY, TWICE, cycles, wait_for
 
 RUN_TWICE = ["--", COMMAND, "run", "twice.amber"]
 
@@ -77,6 +77,14 @@ def test_the_cache_follows_contents(sweeper):
     assert not ran_nothing(sweeper)
 
 
+def test_debugging_variables_reach_neither_figures_nor_files(sweeper):
+    write("sum.comp", SUM.replace("sum += a[64 * k + i] * k", "sum += uvec2(k, 3)[a[i] % 2]"))
+    plain = sweeper.run("sum.comp --no-area")
+    sweeper.env |= {"HEDDLE_LINT": "1", "HEDDLE_TRACE": "trace.txt"}
+    assert sweeper.run("sum.comp --no-area --fresh")["points"] == plain["points"]
+    assert not Path("trace.txt").exists()
+
+
 def test_a_program_is_cached_only_if_its_inputs_are_named(sweeper):
     for line, is_cached in [("--no-area", False), ("--no-area --input terms.glsl", True)]:
         sweeper.run(line, *RUN_TWICE)
@@ -93,6 +101,20 @@ def test_an_input_that_changes_meanwhile_fails_its_points(sweeper):
     results = sweeper.run("--no-area --input terms.glsl", *edits, status=WRONG_RESULT)
     assert "changed during the sweep" in results["points"][0]["cause"]
     assert not list((sweeper.cache / "sweeps").glob("*.json"))
+
+
+def test_an_argument_that_changes_meanwhile_is_not_cached(sweeper):
+    edits = ["--", "sh", "-c", 'echo "RUN p 1 1 1" >>"$1"; "$0" run "$1"', COMMAND, "twice.amber"]
+    assert sweeper.run("--no-area --input terms.glsl", *edits)["ok"]
+    assert not list((sweeper.cache / "sweeps").glob("*.json"))
+
+
+def test_names_cannot_drive_the_terminal(sweeper):
+    write("\x1b[2J.amber", TWICE.replace("EQ 12", "EQ 13"))
+    line = "sweep --config tiny.ini --no-area"
+    done = heddle(line, "\x1b[2J.amber", status=WRONG_RESULT, env=sweeper.env)
+    assert "[2J" in done.stdout and "EXPECT failed" in done.stderr
+    assert "\x1b" not in done.stdout + done.stderr
 
 
 def test_bad_points_keep_their_causes_and_stop_no_other(sweeper):
