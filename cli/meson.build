@@ -46,7 +46,7 @@ cli_dep = declare_dependency(dependencies: cli_needs,
     'sweep/page.c', 'sweep/plan.c', 'sweep/points.c', 'sweep/provenance.c', 'sweep/results.c',
     'sweep/signals.c', 'sweep/slurm.c', 'sweep/supervise.c', 'sweep/tables.c', 'sweep/workloads.c',
     'support/failure.c', 'support/file.c', 'support/memory.c', 'support/plain_text.c',
-    'support/report.c', 'support/tool.c',
+    'support/report.c', 'support/scratch.c', 'support/tool.c',
     'vulkan/device.c', 'vulkan/environment.c', 'vulkan/execute.c', 'vulkan/gpu.c', 'vulkan/graphics.c',
     'vulkan/pipeline.c', 'vulkan/queue.c', 'vulkan/resources.c', 'vulkan/uses.c',
     dependencies: cli_needs))

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/lint.h"
 #include "runtime/mailbox.h"
@@ -12,6 +13,14 @@ static VkResult refuse_file(const struct gpu *gpu, const char *path)
 {
     return report_error(gpu->physical, VK_ERROR_INITIALIZATION_FAILED, "cannot write %s: %s", path,
                         strerror(errno));
+}
+
+/* Asked ahead of the model's build, which is long and may be interrupted: so it leaves no file. */
+static bool can_write(const char *path)
+{
+    bool existed = !access(path, F_OK);
+    FILE *file = fopen(path, "ae");
+    return file && !fclose(file) && (existed || !unlink(path));
 }
 
 VkResult debugger_create(struct gpu *gpu, struct sim_options *options)
@@ -32,9 +41,7 @@ VkResult debugger_create(struct gpu *gpu, struct sim_options *options)
     if (*settings->trace || settings->lint)
         options->watch = &debugger->watch;
     if (*settings->wave) {
-        /* Ahead of the model's build, which is long. */
-        FILE *wave = fopen(settings->wave, "ae");
-        if (!wave || fclose(wave))
+        if (!can_write(settings->wave))
             return refuse_file(gpu, settings->wave);
         options->waveform = settings->wave;
     }
@@ -111,8 +118,6 @@ bool debugger_check_for_loss(struct gpu *gpu, enum device_status status)
 VkBool32 heddle_StopHEDDLE(VkDevice device)
 {
     struct debugger *debugger = gpu_from(device)->debugger;
-    bool is_running = debugger->is_running;
-    if (is_running)
-        debugger->must_stop = true;
-    return is_running;
+    debugger->must_stop = true;
+    return debugger->is_running;
 }

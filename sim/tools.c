@@ -29,6 +29,15 @@ bool path_format(char path[PATH_MAX], const char *format, ...)
     return fits;
 }
 
+char *plain_name(const char *path)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+    char *name = strdup(basename(path));
+    for (char *odd = name; odd && *(odd += strspn(odd, plain));)
+        *odd = '_';
+    return name;
+}
+
 char *file_read(const char *path, size_t *size)
 {
     FILE *file = fopen(path, "rbe");

@@ -11,6 +11,8 @@
 
 __attribute__((format(printf, 2, 3))) bool path_format(char path[PATH_MAX], const char *format,
                                                        ...);
+/* A name for a copy of the file, to free(), that any tool's script takes as one plain word. */
+char *plain_name(const char *path);
 /* The contents and a final NUL, to free(). `size` may be NULL. */
 char *file_read(const char *path, size_t *size);
 bool file_write(const char *path, const void *bytes, size_t size);

@@ -6,7 +6,9 @@ if not cmocka.found() or not glslang_library.found()
 endif
 
 # A setting for pytest, which splits an unquoted path at its spaces.
-cli_helpers = 'pythonpath="@0@"'.format(meson.current_source_dir() / 'cli')
+quoted_tests = '"@0@"'.format(meson.current_source_dir().replace('"', '\\"'))
+cli_helpers = f'pythonpath=@quoted_tests@/cli'
+configure_file(output: 'locations.h', configuration: {'TESTS_FOLDER': quoted_tests})
 
 subdir('ir')
 subdir('frontend')

@@ -55,7 +55,8 @@ static void start_command(struct command *command, const char *program, const ch
         { "{pins}", FLOW_PINS },
         { "{bitstream}", build->bitstream },
     };
-    *command = (struct command){ { program }, .count = 1 };
+    *command = (struct command){ { build->router.python }, .count = *build->router.python != 0 };
+    command->arguments[command->count++] = program;
     for (; *patterns; patterns++) {
         int length = (int)strcspn(*patterns, "{");
         for (size_t i = 0; i < LENGTH(values); i++) {

@@ -21,6 +21,8 @@ extern const struct tool_kind yosys_kind, nextpnr_ecp5_kind, nextpnr_gowin_kind;
 /* A pinned build sees only relative paths, and cannot start threads. */
 struct tool {
     char program[PATH_MAX], packer[PATH_MAX];
+    /* Empty, or what must run those two: pip's launchers hand an odd path to a shell. */
+    char python[PATH_MAX];
     char title[64]; /* its name and version */
     uint64_t key;   /* of the exact build */
 };

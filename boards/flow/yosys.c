@@ -26,7 +26,7 @@ bool yosys_add_text(struct yosys_run *run, const char *path, char *text)
     }
     run->sources = sources;
     sources[run->count] =
-        (struct yosys_source){ strdup(basename(path)), text, is_building_block(path) };
+        (struct yosys_source){ plain_name(path), text, is_building_block(path) };
     return sources[run->count++].name || job_fail(run->job, "out of memory");
 }
 
@@ -65,9 +65,9 @@ bool yosys_add_core(struct yosys_run *run, const struct heddle_config *config)
 bool yosys_execute(const struct tool *yosys, const char *folder, const char *script,
                    struct heddle_job *job)
 {
+    const char *arguments[] = { yosys->python, yosys->program, "-s", SCRIPT, NULL };
     return job_write(job, folder, SCRIPT, script, strlen(script)) &&
-           job_run(job, (const char *[]){ yosys->program, "-s", SCRIPT, NULL }, folder,
-                   "Yosys failed");
+           job_run(job, arguments + !*yosys->python, folder, "Yosys failed");
 }
 
 static char *write_script(const struct yosys_run *run)

@@ -8,6 +8,9 @@
 /* A comment to Google's amber, which names its output with flags instead. */
 #define SAVE_COMMENT "\n# heddle: save "
 
+/* Names are looked up one by one. Buffers may have twice what the largest device holds. */
+enum { MAX_DECLARATIONS = 1 << 14, MAX_BUFFERS_GIB = 4 };
+
 void fail_unsupported(const struct parser *parser, const char *what)
 {
     fail_with(STATUS_CANNOT_RUN, parser->lexer.place, "%s is not supported", what);
@@ -118,6 +121,19 @@ bool is_amber_script(const char *path, struct bytes contents)
            memmem(contents.data, start, FIRST_LINE, strlen(FIRST_LINE));
 }
 
+static void check_totals(const struct parser *parser, uint64_t buffer_bytes)
+{
+    const struct job *job = parser->job;
+    size_t count = job->buffers.count + job->pipelines.count + parser->shaders.count +
+                   parser->structs.count + parser->samplers.count +
+                   parser->options->virtual_files.count;
+    if (count > MAX_DECLARATIONS)
+        fail_at(parser->start, "the script is over the limit of %d declarations", MAX_DECLARATIONS);
+    if (buffer_bytes > (uint64_t)MAX_BUFFERS_GIB << 30)
+        fail_at(parser->start, "the buffers and images together are over the limit of %d GiB",
+                MAX_BUFFERS_GIB);
+}
+
 static struct job *parse_script(const char *path, struct bytes text, struct source_options *options)
 {
     struct job *job = NEW(struct job);
@@ -128,9 +144,14 @@ static struct job *parse_script(const char *path, struct bytes text, struct sour
                              .commands = &job->commands };
     if (strncmp(text.data + strspn(text.data, " \t\n"), FIRST_LINE, strlen(FIRST_LINE)) != 0)
         fail_at(parser.lexer.place, "a script must start with " FIRST_LINE);
-    while (lexer_find_word(&parser.lexer))
+    size_t counted = 0;
+    for (uint64_t buffer_bytes = 0; lexer_find_word(&parser.lexer);) {
         parse_statement(&parser, (const struct statement *[]){ declarations, command_statements,
                                                                clear_statements, NULL });
+        while (counted < job->buffers.count)
+            buffer_bytes += job->buffers.items[counted++]->initial.size;
+        check_totals(&parser, buffer_bytes);
+    }
     find_picture(&parser, text);
     return job;
 }

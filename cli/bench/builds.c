@@ -1,13 +1,11 @@
 /* builds.c: how long a Verilator model takes to build, and the clock of the board's bitstream. */
-#include <errno.h>
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
 #include "cli/bench/bench.h"
 #include "cli/commands/synthesis.h"
+#include "cli/support/scratch.h"
 
 #define CACHE_VARIABLE "HEDDLE_CACHE"
 
@@ -19,20 +17,12 @@ static double seconds_of_children(void)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 double time_model_build(const struct device_options *device)
 {
-    const char *temporary = getenv("TMPDIR"), *cache = getenv(CACHE_VARIABLE);
-    char *empty_cache = format("%s/heddle-XXXXXX", temporary ? temporary : P_tmpdir);
-    if (!mkdtemp(empty_cache))
-        fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot make %s: %s", empty_cache, strerror(errno));
+    const char *cache = getenv(CACHE_VARIABLE);
+    struct scratch empty_cache = scratch_create();
     cache = format("%s", cache ? cache : "");
-    setenv(CACHE_VARIABLE, empty_cache, true);
+    setenv(CACHE_VARIABLE, empty_cache.folder, true);
     setenv("CCACHE_DISABLE", "1", true); /* in case the compiler is its wrapper */
 
     struct device_options rtl = *device;
@@ -43,7 +33,7 @@ double time_model_build(const struct device_options *device)
 
     unsetenv("CCACHE_DISABLE");
     setenv(CACHE_VARIABLE, cache, true);
-    nftw(empty_cache, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    scratch_remove(empty_cache);
     return seconds;
 }
 

@@ -131,7 +131,7 @@ enum status command_compile(int argc, char **argv)
     const char *path = only_file(shared);
     choose_product(&flags);
     check_destination(&flags, path);
-    struct shader *source = shader_from_file(path, read_file(path, NOWHERE));
+    struct shader *source = shader_from_file(path, read_source_file(path));
     if (shader_is_machine_code(source))
         fail_at(source->place, "this is machine code already: use heddle asm or heddle disasm");
 
@@ -173,7 +173,7 @@ static enum status convert(int argc, char **argv, const char *help, enum product
     const char *path = only_file(&flags.shared);
     struct shader shader = { .place = IN_FILE(path),
                              .format = SHADER_HEDDLE_BINARY,
-                             .source = read_file(path, NOWHERE) };
+                             .source = read_source_file(path) };
     if (product == EMIT_BINARY) {
         shader.format = SHADER_HEDDLE_ASSEMBLY;
         shader.source = as_text(shader.source, path);

@@ -70,6 +70,7 @@ const struct argp debugging_flags = { options, parse_flag };
 static json_t *heard;
 
 static volatile sig_atomic_t was_interrupted;
+static bool writes_waveform; /* which is whole only once the device is lost or closed */
 static PFN_vkStopHEDDLE stop_device;
 static const struct gpu *running_gpu;
 
@@ -238,7 +239,7 @@ void debugging_prepare(struct shared_flags *flags, const struct job *job)
 static void on_interrupt(int signal_number)
 {
     was_interrupted = true;
-    if (!stop_device(running_gpu->device))
+    if (running_gpu && !stop_device(running_gpu->device) && !writes_waveform)
         raise(signal_number);
 }
 
@@ -255,6 +256,7 @@ struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
     if (!gpu->is_heddle)
         return execute(job, gpu);
     running_gpu = gpu;
+    writes_waveform = flags->device.debugging.wave || getenv("HEDDLE_WAVE");
     stop_device = (PFN_vkStopHEDDLE)vkGetDeviceProcAddr(gpu->device, "vkStopHEDDLE");
     struct sigaction before,
         action = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART };
@@ -262,8 +264,10 @@ struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
     if (before.sa_handler == SIG_DFL)
         sigaction(SIGINT, &action, NULL);
     struct outcome outcome = execute(job, gpu);
-    sigaction(SIGINT, &before, NULL);
-    end_if_interrupted(NULL);
+    if (!writes_waveform) {
+        sigaction(SIGINT, &before, NULL);
+        end_if_interrupted(NULL);
+    }
 
     const char *cycles = flags->device.debugging.cycles;
     const char *last = cycles ? strchr(cycles, ':') : NULL;
@@ -272,6 +276,13 @@ struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
         warn_at(NOWHERE, "--cycles %s misses the shaders, which ran in %s", cycles,
                 span_text(&outcome, gpu));
     return outcome;
+}
+
+void debugging_close(struct gpu *gpu)
+{
+    running_gpu = NULL;
+    gpu_close(gpu);
+    end_if_interrupted(NULL);
 }
 
 void print_debugging_files(const struct shared_flags *flags, const struct outcome *outcome,

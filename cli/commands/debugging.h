@@ -13,6 +13,8 @@ void debugging_prepare(struct shared_flags *flags, const struct job *job);
 /* As `execute`, but Ctrl-C first tells where each warp is. */
 struct outcome debugging_execute(const struct job *job, const struct gpu *gpu,
                                  const struct shared_flags *flags);
+/* As gpu_close, and it takes a Ctrl-C that had to wait for the end of a waveform. */
+void debugging_close(struct gpu *gpu);
 
 void debugging_add_json(json_t *report, const struct shared_flags *flags,
                         const struct outcome *outcome);

@@ -52,7 +52,7 @@ static void load_job(struct run *run)
     if (files.count != 2)
         only_file(&flags->shared);
     FOR_EACH (path, files) {
-        struct bytes contents = read_file(*path, NOWHERE);
+        struct bytes contents = read_source_file(*path);
         if (has_extension(*path, ".obj") || has_extension(*path, ".png"))
             fail_at(IN_FILE(*path), "this is not a shader: give it with --mesh, --image or -o");
         if (!is_amber_script(*path, contents)) {
@@ -335,7 +335,7 @@ enum status run_watched(const struct run_flags *flags, struct run_watcher *watch
     print_problems(&run);
     if (run.reference_gpu)
         gpu_close(run.reference_gpu);
-    gpu_close(run.gpu);
+    debugging_close(run.gpu);
     return ok ? STATUS_OK : STATUS_WRONG_RESULT;
 }
 

@@ -1,14 +1,13 @@
 /* glslang.c: GLSL and HLSL to SPIR-V. */
-#include <errno.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/shader/includes.h"
 #include "cli/shader/shadertoy.h"
 #include "cli/shader/tools.h"
 #include "cli/shader/webgl.h"
+#include "cli/support/scratch.h"
 #include "cli/support/tool.h"
 
 bool find_pattern(const char *pattern, const char *text, size_t count, regmatch_t *matches)
@@ -27,16 +26,12 @@ static struct tool_result run_on_files(string_list command, source_file_list fil
     struct bytes source = { (char *)files.items[0].text, strlen(files.items[0].text) };
     if (files.count == 1)
         return run_tool(command, "/", source);
-    char *directory = format("%s/heddle-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
-    if (!mkdtemp(directory))
-        fail_with(STATUS_CANNOT_RUN, NOWHERE, "cannot make %s: %s", directory, strerror(errno));
+    struct scratch scratch = scratch_create();
     for (size_t i = 1; i < files.count; i++)
-        write_file(format("%s/%zu", directory, i), files.items[i].text,
+        write_file(format("%s/%zu", scratch.folder, i), files.items[i].text,
                    strlen(files.items[i].text));
-    struct tool_result result = run_tool(command, directory, source);
-    for (size_t i = 1; i < files.count; i++)
-        unlink(format("%s/%zu", directory, i));
-    rmdir(directory);
+    struct tool_result result = run_tool(command, scratch.folder, source);
+    scratch_remove(scratch);
     return result;
 }
 
@@ -58,8 +53,10 @@ static _Noreturn void fail_with_first_error(source_file_list files, const char *
         fail_at(files.items[0].place, "%s", error);
     size_t file = strtoul(matched(error, parts[1]), NULL, 10);
     unsigned line = (unsigned)strtoul(error + parts[2].rm_so, NULL, 10);
-    fail_at(line_within(files.items[file < files.count ? file : 0].place, line), "%s",
-            matched(error, parts[4]));
+    const char *cause = matched(error, parts[4]);
+    if (cause[0] == '\'' && cause[1] & 0x80)
+        cause = "only a comment may hold a character outside ASCII, such as a no-break space";
+    fail_at(line_within(files.items[file < files.count ? file : 0].place, line), "%s", cause);
 }
 
 /* NULL for a name that a #line directive gave. */

@@ -34,7 +34,7 @@ static size_t find_real(struct gatherer *gatherer, const char *path)
         return 0;
     if (!find_known(gatherer, real))
         APPEND(gatherer->files, (struct source_file){ format("%s", real), false, IN_FILE(path),
-                                                      read_text_file(path, NOWHERE).data });
+                                                      as_text(read_source_file(path), path).data });
     return find_known(gatherer, real);
 }
 

@@ -52,7 +52,8 @@ struct shader *shader_from_file(const char *path, struct bytes contents)
 {
     struct shader *shader = NEW(struct shader);
     *shader = (struct shader){ .name = stem_of(path), .place = IN_FILE(path), .source = contents };
-    if (contents.size >= 4 && *(const uint32_t *)contents.data == SpvMagicNumber)
+    uint32_t magic = contents.size >= 4 ? *(const uint32_t *)contents.data : 0;
+    if (magic == SpvMagicNumber || magic == __builtin_bswap32(SpvMagicNumber))
         shader->format = SHADER_SPIRV;
     else if (heddle_is_program_binary(contents.data, contents.size))
         shader->format = SHADER_HEDDLE_BINARY;
@@ -148,6 +149,22 @@ struct bytes program_binary(const struct heddle_program *program)
     return (struct bytes){ adopt(saved, size), size };
 }
 
+static void on_limit(void *user, const struct heddle_message *message)
+{
+    if (message->fault == HEDDLE_FAULT_UNSUPPORTED && strstr(message->text, "the limit of"))
+        on_message(user, message);
+}
+
+/* The validator can take hours or gigabytes over a module that is past a limit. Every other fault
+ * is left to it, as its messages are better, and the module may be for another driver. */
+static void check_limits(struct shader *shader, const char *entry_point)
+{
+    struct heddle_shader_info info = stage_compiler_input(&(struct stage){ shader, entry_point });
+    info.messenger.callback = on_limit;
+    info.debug.no_optimize = true;
+    heddle_shader_destroy(heddle_shader_create(&info));
+}
+
 void shader_build(struct shader *shader, const char *entry_point,
                   const struct source_options *options)
 {
@@ -170,8 +187,10 @@ void shader_build(struct shader *shader, const char *entry_point,
     }
     }
     spirv_check_framing(shader->code, shader->place);
-    if (!options->skip_validation)
+    if (!options->skip_validation) {
+        check_limits(shader, entry_point);
         spirv_validate(shader->code, shader->place);
+    }
     if (shader->optimizer_flags.count)
         shader->code = spirv_optimize(shader->code, shader->optimizer_flags, shader->place);
 }

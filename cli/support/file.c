@@ -13,16 +13,20 @@
 
 #include "backend-rtl/device/rtl_sources.h"
 
+#define MAX_SOURCE_SIZE ((size_t)64 << 20)
+
 static string_list paths_read;
 
-struct bytes read_descriptor(int descriptor)
+static struct bytes read_up_to(int descriptor, size_t limit)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return (struct bytes){ 0 };
     /* A pipe gives no size ahead, so the room may have to grow. */
     struct bytes bytes = { 0 };
-    for (size_t room = (size_t)status.st_size + 4096; room <= MAX_DATA_SIZE + 4096; room *= 2) {
+    size_t room = (size_t)status.st_size + 4096;
+    for (; (size_t)status.st_size <= limit && bytes.size <= limit; room *= 2) {
+        room = room > limit ? limit + 1 : room;
         char *larger = allocate(room + 1, 1);
         bytes.data = bytes.size ? memcpy(larger, bytes.data, bytes.size) : larger;
         while (bytes.size < room) {
@@ -36,16 +40,32 @@ struct bytes read_descriptor(int descriptor)
     return (struct bytes){ 0 };
 }
 
-struct bytes read_file(const char *path, struct place named_at)
+struct bytes read_descriptor(int descriptor)
+{
+    return read_up_to(descriptor, MAX_DATA_SIZE);
+}
+
+static struct bytes read_named(const char *path, struct place named_at, size_t limit,
+                               const char *excess)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    struct bytes bytes = descriptor < 0 ? (struct bytes){ 0 } : read_descriptor(descriptor);
+    struct bytes bytes = descriptor < 0 ? (struct bytes){ 0 } : read_up_to(descriptor, limit);
     if (!bytes.data)
-        fail_at(named_at, "cannot read %s: %s", path,
-                errno == EFBIG ? "it is over the limit of 1 GiB" : strerror(errno));
+        fail_at(named_at, "cannot read %s: %s", path, errno == EFBIG ? excess : strerror(errno));
     close(descriptor);
     APPEND(paths_read, format("%s", path));
     return bytes;
+}
+
+struct bytes read_file(const char *path, struct place named_at)
+{
+    return read_named(path, named_at, MAX_DATA_SIZE, "it is over the limit of 1 GiB");
+}
+
+struct bytes read_source_file(const char *path)
+{
+    return read_named(path, NOWHERE, MAX_SOURCE_SIZE,
+                      "it is over the limit of 64 MiB for a script or a shader");
 }
 
 string_list files_read(void)

@@ -16,6 +16,8 @@ struct bytes {
 
 /* A failure is reported at the place that named the file. */
 struct bytes read_file(const char *path, struct place named_at);
+/* For a script or a shader, which has a lower limit. */
+struct bytes read_source_file(const char *path);
 /* Also drops a byte order mark, and turns CRLF into LF. */
 struct bytes read_text_file(const char *path, struct place named_at);
 struct bytes as_text(struct bytes bytes, const char *path);

@@ -7,7 +7,6 @@
 #include "cli/sweep/sweep.h"
 
 /* About half an hour of simulation: a shader that never ends must not hold up the reports. */
-#define DEFAULT_CYCLE_LIMIT 1000000000
 
 enum {
     KEY_POINT = FIRST_OWN_KEY,
@@ -36,7 +35,7 @@ static const struct argp_option options[] = {
     { "tolerance", KEY_TOLERANCE, "ERROR", 0,
       "How far a float may be from lavapipe's, relative to its size (0.0001)" },
     { "max-cycles", KEY_MAX_CYCLES, "N", 0,
-      "Fail a kernel or script whose dispatch or draw runs longer (1000000000)" },
+      "Fail a kernel or script whose dispatch or draw runs longer" },
     { "timeout", KEY_TIMEOUT, "SECONDS", 0, "Fail a run that takes longer" },
     { .doc = "Results:", .group = 2 },
     { "output", 'o', "FOLDER", 0, "Where to write them (sweep-1, or the next that is free)" },
@@ -162,8 +161,7 @@ static void clear_environment(void)
 struct sweep_flags *sweep_parse_flags(string_list arguments)
 {
     struct sweep_flags *flags = NEW(struct sweep_flags);
-    *flags = (struct sweep_flags){ .shared.device = { "rtl", .cycle_limit = DEFAULT_CYCLE_LIMIT },
-                                   .allowance = DEFAULT_ALLOWANCE };
+    *flags = (struct sweep_flags){ .shared.device = { "rtl" }, .allowance = DEFAULT_ALLOWANCE };
     string_list own = { 0 };
     bool in_command = false;
     APPEND(own, "heddle sweep");

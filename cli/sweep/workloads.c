@@ -26,7 +26,7 @@ void digest_add_texts(uint64_t *digest, string_list texts)
 
 void digest_add_file(uint64_t *digest, const char *path)
 {
-    struct bytes contents = read_file(path, NOWHERE);
+    struct bytes contents = read_source_file(path);
     digest_add(digest, contents.data, contents.size);
 }
 
@@ -85,7 +85,7 @@ struct workload workload_load(const struct sweep_flags *flags, const char *origi
     struct workload workload = { .origin = origin, .kernel = load_named(flags, origin).items[0] };
     const struct kernel *kernel = &workload.kernel;
     workload.name = kernel->name;
-    if (!kernel->runs && !is_amber_script(origin, read_file(origin, NOWHERE)))
+    if (!kernel->runs && !is_amber_script(origin, read_source_file(origin)))
         fail_at(IN_FILE(origin), "a shader needs '// groups:' and '// buffers:' comments to run in "
                                  "a sweep (see docs/sweeps.md), or a script around it");
     if (kernel->job && !kernel->job->launches.count)

@@ -92,7 +92,11 @@ static VkResult create_with_drivers(const char *manifest, const VkInstanceCreate
 
 const char *heddle_manifest(void)
 {
-    return own_file("heddle_icd.json", "lib/heddle/heddle_icd.json");
+    const char *path = own_file("heddle_icd.json", "lib/heddle/heddle_icd.json");
+    if (strchr(path, ':'))
+        fail_with(STATUS_CANNOT_RUN, NOWHERE, "Vulkan's loader splits paths at a colon: move %s",
+                  directory_of(path));
+    return path;
 }
 
 static void create_instance(struct gpu *gpu, requirement_list requirements)

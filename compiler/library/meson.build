@@ -1,12 +1,14 @@
 commands_glsl = custom_target(output: 'commands.glsl',
   input: ['generate_commands.py', device_layouts],
   command: [python, '-B', '@INPUT@', '@OUTPUT@'])
+# Relative, since glslang pastes it into a #line, where a quote in the checkout's path would end it.
+commands_folder = meson.current_build_dir().split(meson.global_build_root() + '/')[1]
 
 # NAME.comp becomes NAME.h, which defines the array NAME_spirv.
 embed_glsl = generator(find_program('glslangValidator'),
   output: '@BASENAME@.h', depfile: '@BASENAME@.d', depends: commands_glsl,
   arguments: ['--quiet', '--target-env', 'vulkan1.1', '--vn', '@BASENAME@_spirv',
-              '-I' + meson.current_build_dir(),
+              '-I' + commands_folder,
               '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@EXTRA_ARGS@', '@INPUT@'])
 
 library_dep = declare_dependency(include_directories: root_inc,

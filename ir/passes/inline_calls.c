@@ -41,9 +41,10 @@ static void check_call_graph(const struct ir_pass *pass)
             top->instr->link = NULL;
             top->instr = top->instr->next;
             if (top->size > MAX_INSTRUCTIONS)
-                ir_fail(pass, DIAG_UNSUPPORTED,
-                        "the shader has more than %d instructions once its calls are inlined",
-                        MAX_INSTRUCTIONS);
+                ir_fail(
+                    pass, DIAG_UNSUPPORTED,
+                    "the shader is over the limit of %d instructions once its calls are inlined",
+                    MAX_INSTRUCTIONS);
         }
     }
 }

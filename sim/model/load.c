@@ -26,7 +26,7 @@ struct recipe {
 static bool add_source(struct recipe *recipe, const char *name, char *text, size_t size)
 {
     struct model_source *source = &recipe->sources[recipe->count++];
-    *source = (struct model_source){ text ? strdup(name) : NULL, text, size };
+    *source = (struct model_source){ text ? plain_name(name) : NULL, text, size };
     return source->name;
 }
 
@@ -34,7 +34,7 @@ static bool add_file(struct recipe *recipe, const char *path, struct device *dev
 {
     size_t size = 0;
     char *text = path ? file_read(path, &size) : NULL;
-    return (text && add_source(recipe, strrchr(path, '/') + 1, text, size)) ||
+    return (text && add_source(recipe, path, text, size)) ||
            device_fail(device, "cannot read %s: %s", path ? path : "the RTL", strerror(errno));
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "boards/serial/serial.h"
+#include "tests/locations.h"
 
 static void *run_board(void *argument)
 {
@@ -70,7 +71,7 @@ int bench_destroy(void **state)
 void bench_start_described(struct bench *bench, struct heddle_virtual_options options)
 {
     stop(bench);
-    options.core = bench->has_real_core ? NULL : TRAFFIC_CORE;
+    options.core = bench->has_real_core ? NULL : TESTS_FOLDER "/boards/traffic_core.sv";
     bench->board =
         heddle_virtual_board_open(&bench->description, &options, bench->error, sizeof bench->error);
     if (!bench->board)

@@ -1,6 +1,5 @@
 bench_dep = declare_dependency(dependencies: [boards_dep, cmocka, dependency('jansson'), dependency('threads')],
   link_with: static_library('bench', 'bench.c', 'traffic.c', dependencies: [boards_dep, cmocka],
-    c_args: '-DTRAFFIC_CORE="@0@"'.format(meson.current_source_dir() / 'traffic_core.sv'),
     build_by_default: false))
 
 board_tests = {

@@ -12,7 +12,9 @@ from pathlib import Path
 
 HOME = Path(os.environ["STAND_IN"])
 SCRIPT = json.loads((HOME / "script.json").read_text())
-NAME, ARGUMENTS = Path(sys.argv[0]).name, sys.argv[1:]
+RUNS_A_SCRIPT = Path(sys.argv[0]).name == "python" and sys.argv[1] != "-c"
+PROGRAM, *ARGUMENTS = sys.argv[RUNS_A_SCRIPT:]
+NAME = Path(PROGRAM).name
 OPTIONS = dict(word.split("=", 1) for word in ARGUMENTS if word.startswith("--") and "=" in word)
 
 

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import BAD_INPUT, CANNOT_RUN, COMMAND, WRONG_RESULT, write
+from command import BAD_INPUT, CANNOT_RUN, COMMAND, ODD, ROOT, WRONG_RESULT, write
 from stand_ins import CELLS, Tools
 from virtual import virtual_board
 
@@ -19,7 +19,7 @@ BOARD = "ulx3s-12f"
 
 @pytest.fixture
 def tools(tmp_path):
-    return Tools(tmp_path / "tools")
+    return Tools(tmp_path / ODD)
 
 
 @pytest.fixture
@@ -97,6 +97,17 @@ def test_tools_end_with_the_command(tools, number):
         assert pipe.readline() == "routing\n"
         command.send_signal(number)
         assert select.select([pipe], [], [], 30)[0] and pipe.read() == ""
+
+
+def test_no_tool_or_script_is_given_a_users_path(tools):
+    folder = Path.cwd() / f"board {ODD}"
+    write(folder / "board.ini", f"base = {BOARD}\ncore = my $core.ini\ntop = $HOME top.sv\n")
+    write(folder / "$HOME top.sv", "module board_top; endmodule")
+    write(folder / "my $core.ini", (ROOT / "boards" / BOARD / "core.ini").read_text())
+    tools.run("synth --board", folder, "-o", folder / f"{ODD}.bit")
+    assert (folder / f"{ODD}.bit").exists()
+    scripts = [path.read_text() for path in tools.home.glob("cache/synth/*/*.ys")]
+    assert scripts and not any("$HOME" in text for text in scripts + tools.calls)
 
 
 def test_a_design_that_is_too_big_is_not_routed(tools):

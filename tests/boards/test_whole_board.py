@@ -2,6 +2,8 @@
 
 import fcntl
 import os
+import signal
+import time
 
 import pytest
 from command import (
@@ -16,6 +18,7 @@ from command import (
     report,
     write,
 )
+from interrupting import PATIENCE_SECONDS, PRINTS_AND_RUNS_ON, start
 from virtual import virtual_board
 
 BOARD = "ulx3s-12f"
@@ -65,6 +68,17 @@ def test_an_endless_shader_is_stopped(device):
         f"run a.comp --buffer v=zeros --max-cycles 20000 --device {device}", status=WRONG_RESULT
     )
     assert "limit of 20000 cycles" in done.stderr
+    heddle(f"run --device {device}", EXAMPLES / "prefix_sum.amber")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_the_run_after_an_interrupted_one_works(device, number):
+    write("a.amber", PRINTS_AND_RUNS_ON)
+    with start(f"run a.amber --device {device}") as process:
+        assert "started" in process.stdout.readline()
+        time.sleep(0.5)  # so that the second dispatch is most likely on the core
+        os.killpg(process.pid, number)
+        assert process.wait(PATIENCE_SECONDS) == -number
     heddle(f"run --device {device}", EXAMPLES / "prefix_sum.amber")
 
 

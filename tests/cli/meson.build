@@ -4,7 +4,8 @@ cli_tests = {
   'bad_input': [], 'bare_shader': [], 'compile': [], 'script': [], 'figures': [],
   'bare_images': [], 'drawing': [], 'machine_code_images': [], 'script_images': [],
   'bench': ['slow'], 'corpus': ['slow'], 'descriptors': ['slow'], 'examples': ['slow'],
-  'lint': ['slow'], 'printf': [], 'hangs': ['slow'], 'trace': ['slow'],
+  'lint': ['slow'], 'printf': [], 'hangs': ['slow'], 'interrupts': ['slow'],
+  'saved_files': [], 'trace': ['slow'],
   'precision': ['slow'], 'random_programs': ['slow'], 'shaders': ['slow'], 'subgroups': ['slow'],
 }
 foreach name, suites : cli_tests

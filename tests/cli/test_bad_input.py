@@ -34,6 +34,7 @@ BAD_FILES = {
     "in_include.comp": (glsl('#include "bad.h"', ""), ["bad.h:2:", "syntax error"]),
     "no_main.comp": ("#version 450\n", ["no_main.comp", "entry point"]),
     "utf16.comp": (glsl("", "").encode("utf-16"), ["utf16.comp", "UTF-8"]),
+    "pasted.comp": (glsl("", "i\u00a0= 1;"), ["pasted.comp:6:", "no-break space"]),
     "hlsl.hlsl": ("[numthreads(1,1,1)] void main() {\n oops = 1; }", ["hlsl.hlsl:2:", "oops"]),
     "entry.hlsl": ("[numthreads(1,1,1)] void other() {}", ["entry.hlsl", "--entry"]),
     "text.spvasm": (ASSEMBLY.replace("OpLabel", "OpLable"), ["text.spvasm:10:", "OpLable"]),

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from command import WRONG_RESULT, glsl, heddle, report, write
+from interrupting import PRINTS_AND_RUNS_ON, interrupt, start
 
 SMALL = "--set lanes=2 --set warps=4 --set texture=0 --set graphics=0"
 RUN = f"run a.comp --buffer v=zeros:64 --device rtl {SMALL}"
@@ -51,3 +52,14 @@ def test_a_run_that_is_stopped_leaves_a_whole_file():
     heddle(f"{RUN} --wave w.fst --max-cycles 500", status=WRONG_RESULT)
     assert list(signals_by_cycle("w.fst", "busy_o")) == list(range(501))
     assert sorted(path.name for path in Path().iterdir()) == ["a.comp", "w.fst"]
+
+
+def test_an_interrupt_between_submits_leaves_a_whole_file():
+    checks = "REPEAT 100000\nEXPECT b EQ_BUFFER c\nEND\nRUN p 2 1 1"
+    script = PRINTS_AND_RUNS_ON.replace("RUN p 2 1 1", checks).replace("SIZE 1 ", "SIZE 4096 ")
+    write("a.amber", script.replace("PIPELINE", "BUFFER c DATA_TYPE uint32 SIZE 4096 FILL 0\nPIPELINE"))
+    with start(f"run a.amber --device rtl {SMALL} --wave w.fst") as process:
+        process.stdout.readline()
+        interrupt(process)
+    assert signals_by_cycle("w.fst", "busy_o")
+    assert sorted(path.name for path in Path().iterdir()) == ["a.amber", "w.fst"]

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/locations.h"
+
 int open_small_device(void **state)
 {
     PFN_vkSetOptionsHEDDLE set_options = INSTANCE_FUNCTION(vkSetOptionsHEDDLE);
@@ -188,7 +190,7 @@ static VkPipelineShaderStageCreateInfo stage_of(const char *name, const char *de
                                                 VkShaderStageFlagBits stage)
 {
     char path[PATH_MAX], source[4096] = "";
-    snprintf(path, sizeof path, "%s/%s", SHADER_FOLDER, name);
+    snprintf(path, sizeof path, "%s/drawing/shaders/%s", TESTS_FOLDER, name);
     int length = snprintf(source, sizeof source, "#version 460\n%s\n", defines);
     FILE *file = fopen(path, "r");
     assert_true(file && fread(source + length, 1, sizeof source - length - 1, file) && feof(file));

@@ -1,7 +1,6 @@
 drawing_harness_dep = declare_dependency(dependencies: image_harness_dep,
   link_with: static_library('drawing_harness', 'compare.c', 'harness.c', 'random_draws.c',
     'rectangles.c', 'small_draws.c',
-    c_args: '-DSHADER_FOLDER="@0@"'.format(meson.current_source_dir() / 'shaders'),
     dependencies: image_harness_dep, build_by_default: false))
 
 # For each program, its runs: the device, any argument, seeds for those that take them, and suites.

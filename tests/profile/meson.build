@@ -1,7 +1,7 @@
 profiled_frame = executable('frame', 'frame.c', dependencies: drawing_harness_dep,
   build_by_default: false)
 
-helpers = '@0@ "@1@"'.format(cli_helpers, meson.current_source_dir() / '../boards')
+helpers = f'@cli_helpers@ @quoted_tests@/boards'
 
 # Only the first needs no Verilator model.
 profile_tests = {

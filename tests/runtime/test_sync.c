@@ -182,6 +182,7 @@ int main(void)
         DEVICE_TEST(the_device_copies_results_as_the_host_reads_them),
         cmocka_unit_test_setup_teardown(a_runaway_shader_loses_the_device_at_the_limit_case,
                                         open_limited_device, close_lost_device),
+        DEVICE_TEST(semaphores_chain_submits), /* again, on the device after a lost one */
     };
     return cmocka_run_group_tests(tests, open_instance, close_instance);
 }

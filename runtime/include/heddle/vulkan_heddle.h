@@ -105,8 +105,8 @@ typedef void(VKAPI_PTR *PFN_vkGetRunStatisticsHEDDLE)(VkDevice device,
 typedef VkBool32(VKAPI_PTR *PFN_vkTakeLintFindingHEDDLE)(VkDevice device,
                                                          struct heddle_lint_finding *finding);
 
-/* Has the running submit end as if it had passed its cycle limit. False if none is running. A
- * signal handler may call this. */
+/* Has the running submit end as if it had passed its cycle limit. If none is running, it gives
+ * false, and the next one ends so. A signal handler may call this. */
 typedef VkBool32(VKAPI_PTR *PFN_vkStopHEDDLE)(VkDevice device);
 
 /* Wraps a binary from heddle_program_save in a valid SPIR-V module with the entry point "main". A
