@@ -179,8 +179,16 @@ PASS_PROBES = {
     "combine_atomics": repeat(10, "atomicAdd(results[99], 1);"),
     "split_addresses": "".join(f"x += words[i + {n}];" for n in range(16)),
     "reduce_strength": repeat(50, "x += words[k * (gl_NumWorkGroups.y + 63) + i];"),
+    "defer_exits": repeat(40, "if (k == i) { x = x * x / (k + 1) + k; x *= x * x + 3; break; }"),
+    "narrow_ranges": repeat(20, "x += int(x & 255) / 4 + clamp(int(x & 63), -1, 99);"),
+    "sink_specials": repeat(20, "uint n = bitCount(x + k); if (i == 0) results[99 + k] = n;"),
     "schedule": "".join(f"x = x * x + words[i + {n} * 32];" for n in range(8)),
 }
+
+
+def test_every_pass_has_a_probe():
+    keys = {key.removeprefix("pass.") for key in report("info")["keys"] if key.startswith("pass.")}
+    assert keys - {"merge_bounds_checks", "look_up_by_lane"} == set(PASS_PROBES)
 
 
 @pytest.mark.parametrize("name", PASS_PROBES)
