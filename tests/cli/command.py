@@ -12,7 +12,7 @@ KERNELS = ROOT / "tests/bench/kernels"
 COMMAND = os.path.abspath(os.environ.get("HEDDLE_COMMAND", ROOT / "build/heddle"))
 VALIDATION_LAYER = {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
 # A shell would split it, expand it, and make a file.
-ODD = "-a \"b\" it's $HOME;`touch made` é#%s"
+ODD = '-a "b" it\'s $HOME;`touch made` é#%s'
 
 WRONG_RESULT, BAD_INPUT, CANNOT_RUN = 1, 2, 3
 

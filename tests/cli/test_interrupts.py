@@ -68,7 +68,9 @@ def test_while_a_tool_runs(line, tmp_path_factory):
 
 
 @pytest.mark.parametrize("device", ["emu", "rtl"])
-@pytest.mark.parametrize("line", ["run a.amber --save b=new.npy", "profile a.amber --html new.html"])
+@pytest.mark.parametrize(
+    "line", ["run a.amber --save b=new.npy", "profile a.amber --html new.html"]
+)
 def test_while_a_shader_runs(line, device):
     write("a.amber", PRINTS_AND_RUNS_ON)
     with start(f"{line} --device {device}") as process:

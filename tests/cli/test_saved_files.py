@@ -26,7 +26,10 @@ def test_text(kind, saxpy):
     line, clean = {
         "comp": ("compile --emit ir", lambda: Path("saxpy.comp").read_text()),
         "hlsl": ("compile --emit ir", (EXAMPLES / "smooth.hlsl").read_text),
-        "spvasm": ("compile --emit ir", lambda: subprocess.check_output(["spirv-dis", "saxpy.spv"], text=True)),
+        "spvasm": (
+            "compile --emit ir",
+            lambda: subprocess.check_output(["spirv-dis", "saxpy.spv"], text=True),
+        ),
         "hasm": (f"run {SAXPY} --print y", lambda: heddle("compile saxpy.comp").stdout),
         "amber": ("run", (EXAMPLES / "prefix_sum.amber").read_text),
         "ini": ("info --config", lambda: "# small\nlanes = 2\nwarps = 8\n"),

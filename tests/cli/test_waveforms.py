@@ -57,7 +57,10 @@ def test_a_run_that_is_stopped_leaves_a_whole_file():
 def test_an_interrupt_between_submits_leaves_a_whole_file():
     checks = "REPEAT 100000\nEXPECT b EQ_BUFFER c\nEND\nRUN p 2 1 1"
     script = PRINTS_AND_RUNS_ON.replace("RUN p 2 1 1", checks).replace("SIZE 1 ", "SIZE 4096 ")
-    write("a.amber", script.replace("PIPELINE", "BUFFER c DATA_TYPE uint32 SIZE 4096 FILL 0\nPIPELINE"))
+    write(
+        "a.amber",
+        script.replace("PIPELINE", "BUFFER c DATA_TYPE uint32 SIZE 4096 FILL 0\nPIPELINE"),
+    )
     with start(f"run a.amber --device rtl {SMALL} --wave w.fst") as process:
         process.stdout.readline()
         interrupt(process)

@@ -49,7 +49,9 @@ def test_module(cause):
         refused(line, says=[cause, "the limit of"], preexec_fn=cap)
 
 
-@pytest.mark.parametrize("line", ["run a.amber", "run a.spv", "compile a.comp", "asm a.hasm -o a.hbin"])
+@pytest.mark.parametrize(
+    "line", ["run a.amber", "run a.spv", "compile a.comp", "asm a.hasm -o a.hbin"]
+)
 def test_size_of_a_file(line):
     name = line.split()[1]
     write(name, "")
