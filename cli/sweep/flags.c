@@ -6,8 +6,6 @@
 #include "cli/support/tool.h"
 #include "cli/sweep/sweep.h"
 
-/* About half an hour of simulation: a shader that never ends must not hold up the reports. */
-
 enum {
     KEY_POINT = FIRST_OWN_KEY,
     KEY_INPUT,

@@ -26,7 +26,7 @@ void digest_add_texts(uint64_t *digest, string_list texts)
 
 void digest_add_file(uint64_t *digest, const char *path)
 {
-    struct bytes contents = read_source_file(path);
+    struct bytes contents = read_file(path, NOWHERE);
     digest_add(digest, contents.data, contents.size);
 }
 

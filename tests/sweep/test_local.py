@@ -96,6 +96,12 @@ def test_a_program_is_cached_only_if_its_inputs_are_named(sweeper):
         assert not ran_nothing(sweeper)
 
 
+def test_an_input_may_be_larger_than_a_script(sweeper):
+    with open("large.bin", "wb") as file:
+        file.truncate(65 << 20)
+    assert sweeper.run("--no-area --input large.bin", *RUN_TWICE)["ok"]
+
+
 def test_an_input_that_changes_meanwhile_fails_its_points(sweeper):
     edits = ["--", "sh", "-c", '"$0" run twice.amber; echo >>terms.glsl', COMMAND]
     results = sweeper.run("--no-area --input terms.glsl", *edits, status=WRONG_RESULT)
