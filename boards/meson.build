@@ -11,7 +11,7 @@ placer_sources = files('place/delays.c',
   'route/route.c', 'route/search.c', 'route/trees.c', 'flow/placement.c')
 placer_version = custom_target(output: 'placer_version.h', capture: true,
   input: placer_sources + files('place/layout.h', 'place/place.h', 'route/database.h',
-    'route/router.h', 'flow/family.c'),
+    'route/router.h', 'place/field.h', 'place/tiles.h', 'virtual/random.h', 'flow/family.c'),
   command: [python, files('place/version.py'), '@INPUT@'])
 
 board_lib = static_library('board', placer_sources, placer_version,

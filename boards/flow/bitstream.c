@@ -9,6 +9,7 @@
 #include "boards/flow/netlist.h"
 #include "boards/flow/placement.h"
 #include "boards/flow/timing.h"
+#include "boards/route/database.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define MAX_ARGUMENTS 24
@@ -119,7 +120,9 @@ static bool place_cells(const struct build *build, const char *folder)
     }
     struct placement_order order = { command.arguments, build->netlist.chip, build->seed, database,
                                      *build->board->speed - '0' };
-    bool made = placement_make(&order, folder, build->job);
+    bool made = !database || database_is_whole(database, size)
+                    ? placement_make(&order, folder, build->job)
+                    : job_fail(build->job, "%s is cut short; remove its yowasp- folder", path);
     free(database);
     return made;
 }
@@ -189,7 +192,7 @@ static uint64_t route_key(const struct build *build)
     cache_key_add(&key, route.text, sizeof route.text);
     cache_key_add(&key, packing.text, sizeof packing.text);
     cache_key_add_text(&key, build->board->name); /* which is in the label */
-    cache_key_add_text(&key, build->board->router);
+    cache_key_add_text(&key, routes_itself(build) ? nextpnr_ecp5_kind.packages[0] : "");
     cache_key_add_text(&key, build->pins);
     cache_key_add_text(&key, places_itself(build) ? placer_version : "");
     cache_key_add_text(&key, build->floorplan ? build->floorplan : "");

@@ -12,6 +12,12 @@ struct db_chip {
     struct db_list tile_types, type_of_tile, others[5], grades;
 };
 
+bool database_is_whole(const void *file, size_t size)
+{
+    return size >= sizeof(struct db_chip) &&
+           *(const uint32_t *)file <= size - sizeof(struct db_chip);
+}
+
 bool database_open(struct database *database, const void *file, int speed_grade)
 {
     if (speed_grade < SLOWEST_GRADE || speed_grade > FASTEST_GRADE)

@@ -69,6 +69,8 @@ struct db_hop {
     struct db_place other;
 };
 
+/* Whether the file reaches past its header, which lies near the end. */
+bool database_is_whole(const void *file, size_t size);
 /* False unless the speed grade is 6, 7 or 8. */
 bool database_open(struct database *database, const void *file, int speed_grade);
 /* NONE if the tile has no such wire. */

@@ -79,13 +79,16 @@ static int raise_prices(struct router *router)
     return shared;
 }
 
-static void negotiate(struct router *router, struct delays *delays)
+static void negotiate(struct router *router, struct delays *delays, uint32_t seed)
 {
     struct layout *layout = router->layout;
     router->sharing_toll = FIRST_TOLL;
     for (int round = 0, shared = 1; shared || round <= TIMED_ROUNDS; round++) {
         if (round == MAX_ROUNDS)
-            layout_fail(layout, "%d wires are each wanted by several nets", shared);
+            layout_fail(layout,
+                        "%d wires are each wanted by several nets: try another seed, as with "
+                        "--set seed=%u, or a smaller core",
+                        shared, seed + 1);
         const float *slacks = delays_slacks(delays);
         update_haste(router, slacks);
         float least_slack = round < OPEN_ROUNDS    ? INFINITY
@@ -107,7 +110,7 @@ void route(struct layout *layout, struct delays *delays, const struct placement_
     graph_build(router);
     estimates_build(router);
     trees_create(router);
-    negotiate(router, delays);
+    negotiate(router, delays, request->seed);
     vec_for_each (tree, &router->trees) {
         while ((int)json_array_size(request->routes) <= tree->net) {
             bool is_next = (int)json_array_size(request->routes) == tree->net && tree->sinks.count;

@@ -24,7 +24,7 @@ struct outcome {
     struct launch_record *launches; /* indexed like the job's */
     uint64_t ticks, expectations;
     uint64_t first_tick, last_tick; /* the timestamps around all launches */
-    LIST(uint64_t) run_ticks; /* of each run of a launch, in order */
+    LIST(uint64_t) run_ticks;       /* of each run of a launch, in order */
     uint32_t subgroup_size;
     LIST(struct failed_expectation) failures;
     LIST(struct lint_finding) findings;
