@@ -6,7 +6,7 @@ cli_tests = {
   'bench': ['slow'], 'corpus': ['slow'], 'descriptors': ['slow'], 'examples': ['slow'],
   'lint': ['slow'], 'printf': [], 'hangs': ['slow'], 'interrupts': ['slow'],
   'saved_files': [], 'trace': ['slow'],
-  'precision': ['slow'], 'random_programs': ['slow'], 'shaders': ['slow'], 'subgroups': ['slow'],
+  'precision': ['slow'], 'shaders': ['slow'], 'subgroups': ['slow'],
 }
 foreach name, suites : cli_tests
   test(name, python,

@@ -1,10 +1,12 @@
 /* Compiles GLSL inside the test, since a child process takes ten times as long. */
+#include <stdlib.h>
+
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 
 #include "tests/runtime/image_harness.h"
 
-VkShaderModule make_stage_module(const char *source, VkShaderStageFlagBits stage)
+uint32_t *compile_glsl(const char *source, VkShaderStageFlagBits stage, size_t *bytes)
 {
     glslang_input_t input = {
         .language = GLSLANG_SOURCE_GLSL,
@@ -28,12 +30,22 @@ VkShaderModule make_stage_module(const char *source, VkShaderStageFlagBits stage
     assert_true(glslang_program_link(program, input.messages));
     glslang_program_SPIRV_generate(program, input.stage);
 
-    VkShaderModule module = make_module((VkShaderModuleCreateInfo){
-        VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = glslang_program_SPIRV_get_size(program) * sizeof(uint32_t),
-        .pCode = glslang_program_SPIRV_get_ptr(program) });
+    *bytes = glslang_program_SPIRV_get_size(program) * sizeof(uint32_t);
+    uint32_t *words = malloc(*bytes);
+    assert_non_null(words);
+    glslang_program_SPIRV_get(program, words);
     glslang_program_delete(program);
     glslang_shader_delete(shader);
+    return words;
+}
+
+VkShaderModule make_stage_module(const char *source, VkShaderStageFlagBits stage)
+{
+    size_t bytes;
+    uint32_t *words = compile_glsl(source, stage, &bytes);
+    VkShaderModule module = make_module((VkShaderModuleCreateInfo){
+        VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = words });
+    free(words);
     return module;
 }
 

@@ -50,7 +50,8 @@ void write_image(VkDescriptorSet set, uint32_t binding, uint32_t element, VkDesc
 void write_buffer_view(VkDescriptorSet set, uint32_t binding, uint32_t element,
                        VkDescriptorType type, VkBufferView view);
 
-/* For shaders that a test puts together as it runs. */
+/* For shaders that a test puts together as it runs. The caller frees the words. */
+uint32_t *compile_glsl(const char *source, VkShaderStageFlagBits stage, size_t *bytes);
 VkShaderModule make_stage_module(const char *source, VkShaderStageFlagBits stage);
 VkShaderModule make_glsl_module(const char *source);
 VkPipeline make_glsl_pipeline(const char *source, VkPipelineLayout layout);
