@@ -143,7 +143,9 @@ def test_unknown_kernel():
 
 
 def test_untouched_memory_is_free_and_the_rest_grows_in_step():
-    loads = report("bench --only interfaces")["interfaces"]["loads"]
+    # Meson has malloc fill what it gives, which would touch it all.
+    measured = report("bench --only interfaces", env={"MALLOC_PERTURB_": "0"})
+    loads = measured["interfaces"]["loads"]
     assert len(loads) == 18
     for small, _, large in zip(*[iter(loads)] * 3, strict=True):
         growth = large["peak_bytes"] - small["peak_bytes"]
