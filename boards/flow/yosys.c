@@ -25,8 +25,7 @@ bool yosys_add_text(struct yosys_run *run, const char *path, char *text)
         return job_fail(run->job, "out of memory");
     }
     run->sources = sources;
-    sources[run->count] =
-        (struct yosys_source){ plain_name(path), text, is_building_block(path) };
+    sources[run->count] = (struct yosys_source){ plain_name(path), text, is_building_block(path) };
     return sources[run->count++].name || job_fail(run->job, "out of memory");
 }
 

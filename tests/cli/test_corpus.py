@@ -37,7 +37,9 @@ def expect_result(case, device):
     assert passes or "EXPECT failed" in done.stderr
 
 
-@pytest.mark.parametrize("device", ["rtl", "emu", "emu --no-optimize", "emu --set descriptor_unit=0"])
+@pytest.mark.parametrize(
+    "device", ["rtl", "emu", "emu --no-optimize", "emu --set descriptor_unit=0"]
+)
 @pytest.mark.parametrize("case", cases())
 def test_gives_expected_result(case, device):
     expect_result(case, device)

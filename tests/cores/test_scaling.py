@@ -31,7 +31,7 @@ def test_cores_of_four_lanes(kernel):
 
 
 def test_nbody_with_enough_bodies():
-    """The benchmark's 256 bodies are only two warps for each core, and 16 lanes need about eight."""
+    """The benchmark's 256 bodies are two warps for each core, and 16 lanes need about eight."""
     text = (KERNELS / "nbody.comp").read_text()
     for small, large in [
         ("groups: 4 ", "groups: 16 "),

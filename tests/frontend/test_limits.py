@@ -88,4 +88,4 @@ def test_declarations(statement):
 def test_buffers_together():
     """Their pages are never touched, but they would not fit under the cap on addresses."""
     script_of("IMAGE i{} FORMAT R32G32B32A32_SFLOAT DIM_2D WIDTH 8192 HEIGHT 8192", 1000)
-    refused("run a.amber", says=["a.amber:6:", "limit of 4 GiB"])
+    refused("run a.amber", says=["a.amber:6:", "limit of 4 GiB"], env={"MALLOC_PERTURB_": "0"})
