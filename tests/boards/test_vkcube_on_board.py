@@ -25,7 +25,8 @@ def test_the_screen_shows_what_emu_draws():
 
 def test_the_screen_and_the_link_reach_their_targets():
     report = subprocess.check_output([COMMAND, "bench", "--only", "screen,link", "--json"])
-    frames, rate, repeat = json.loads(report)["targets"][-3:]
+    rows = {row["measure"].split(",")[0]: row for row in json.loads(report)["targets"]}
+    frames, rate, repeat = rows["vkcube 640x480"], rows["Link payload"], rows["Repeated dispatch"]
     print(*(f"{row['measure']}: {row['text']}" for row in (frames, rate, repeat)), sep="\n")
     assert frames["value"] >= 30  # the row counts as reached only beside a routed bitstream
     assert rate["result"] == repeat["result"] == "reached"
