@@ -15,6 +15,18 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_descriptorBindingVariableDescriptorCount] = ANY_CORE,
     [FEATURE_runtimeDescriptorArray] = ANY_CORE,
 
+    [FEATURE_subgroupSizeControl] = ANY_CORE,
+    [FEATURE_computeFullSubgroups] = ANY_CORE,
+    [FEATURE_subgroupBroadcastDynamicId] = ANY_CORE,
+    [FEATURE_shaderSubgroupUniformControlFlow] = ANY_CORE,
+    [FEATURE_shaderDemoteToHelperInvocation] = ANY_CORE,
+    [FEATURE_shaderTerminateInvocation] = ANY_CORE,
+
+    [FEATURE_vulkanMemoryModel] = ANY_CORE,
+    [FEATURE_vulkanMemoryModelDeviceScope] = ANY_CORE,
+    [FEATURE_vulkanMemoryModelAvailabilityVisibilityChains] = ANY_CORE,
+    [FEATURE_shaderZeroInitializeWorkgroupMemory] = ANY_CORE,
+
     [FEATURE_shaderStorageImageExtendedFormats] = ANY_CORE,
     [FEATURE_shaderStorageImageReadWithoutFormat] = ANY_CORE,
     [FEATURE_shaderStorageImageWriteWithoutFormat] = ANY_CORE,

@@ -19,6 +19,8 @@ DEVICE_EXTENSIONS = [
     "VK_EXT_image_2d_view_of_3d",
     "VK_EXT_robustness2",
     "VK_EXT_scalar_block_layout",
+    "VK_EXT_shader_demote_to_helper_invocation",
+    "VK_EXT_subgroup_size_control",
     "VK_EXT_transform_feedback",
     "VK_KHR_bind_memory2",
     "VK_KHR_dedicated_allocation",
@@ -32,10 +34,14 @@ DEVICE_EXTENSIONS = [
     "VK_KHR_shader_draw_parameters",
     "VK_KHR_shader_float_controls",
     "VK_KHR_shader_non_semantic_info",
+    "VK_KHR_shader_subgroup_uniform_control_flow",
+    "VK_KHR_shader_terminate_invocation",
     "VK_KHR_spirv_1_4",
     "VK_KHR_storage_buffer_storage_class",
     "VK_KHR_swapchain",
     "VK_KHR_uniform_buffer_standard_layout",
+    "VK_KHR_vulkan_memory_model",
+    "VK_KHR_zero_initialize_workgroup_memory",
 ]
 EXTENSIONS = INSTANCE_EXTENSIONS + DEVICE_EXTENSIONS
 LEVELS = {

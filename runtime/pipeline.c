@@ -197,13 +197,23 @@ VkResult pipeline_from_program(const struct compilation *compilation, enum heddl
 
 /* Destroys the shader. */
 static VkResult compile_compute(struct compilation *compilation, struct heddle_shader *shader,
-                                struct pipeline **out)
+                                struct heddle_pipeline_state state, struct pipeline **out)
 {
     struct heddle_pipeline_info target = compilation_target(compilation);
+    target.state = state;
     VkResult result = pipeline_from_program(compilation, HEDDLE_STAGE_COMPUTE,
                                             heddle_shader_compile(shader, &target), shader, out);
     heddle_shader_destroy(shader);
     return result;
+}
+
+/* A core has one subgroup size, so that is only checked. Subgroups are always as full as the
+ * workgroup allows, and programs do ask for full ones where it cannot fill the last. */
+static struct heddle_pipeline_state subgroup_demands(const VkPipelineShaderStageCreateInfo *info)
+{
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required = find_in_chain(
+        info->pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+    return (struct heddle_pipeline_state){ required ? required->requiredSubgroupSize : 0 };
 }
 
 static VkResult create_compute(struct gpu *gpu, const VkComputePipelineCreateInfo *info,
@@ -224,7 +234,9 @@ static VkResult create_compute(struct gpu *gpu, const VkComputePipelineCreateInf
     }
     struct heddle_shader *shader = NULL;
     VkResult result = read_shader(&compilation, &info->stage, HEDDLE_STAGE_COMPUTE, &shader);
-    return result == VK_SUCCESS ? compile_compute(&compilation, shader, out) : result;
+    if (result != VK_SUCCESS)
+        return result;
+    return compile_compute(&compilation, shader, subgroup_demands(&info->stage), out);
 }
 
 VkResult heddle_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
@@ -249,7 +261,9 @@ VkResult pipeline_create_internal(struct gpu *gpu, const char *name,
     struct compilation compilation = { gpu, .library_name = name };
     struct heddle_shader *shader;
     VkResult result = create_shader(&compilation, *info, &shader);
-    return result == VK_SUCCESS ? compile_compute(&compilation, shader, out) : result;
+    if (result != VK_SUCCESS)
+        return result;
+    return compile_compute(&compilation, shader, (struct heddle_pipeline_state){ 0 }, out);
 }
 
 void pipeline_destroy(struct gpu *gpu, struct pipeline *pipeline)

@@ -145,6 +145,12 @@ void heddle_GetPhysicalDeviceProperties(VkPhysicalDevice handle,
     pipeline_cache_uuid(physical, properties->pipelineCacheUUID);
 }
 
+static VkShaderStageFlags subgroup_stages(const struct physical_device *physical)
+{
+    VkShaderStageFlags drawn = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+    return VK_SHADER_STAGE_COMPUTE_BIT | (has_part(physical, RASTERIZER) ? drawn : 0);
+}
+
 static void fill_properties(const struct physical_device *physical, VkBaseOutStructure *link)
 {
 /* Sets the members named and clears the rest. */
@@ -168,15 +174,20 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES:
         FILL(VkPhysicalDeviceSubgroupProperties,
              .subgroupSize = physical->info.config.subgroup_size,
-             .supportedStages =
-                 VK_SHADER_STAGE_COMPUTE_BIT |
-                 (draws ? VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT : 0),
-             .quadOperationsInAllStages = draws,
+             .supportedStages = subgroup_stages(physical), .quadOperationsInAllStages = draws,
              .supportedOperations =
                  VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                  VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
                  VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
                  VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES:
+        FILL(VkPhysicalDeviceSubgroupSizeControlProperties,
+             .minSubgroupSize = physical->info.config.subgroup_size,
+             .maxSubgroupSize = physical->info.config.subgroup_size,
+             .maxComputeWorkgroupSubgroups = heddle_config_max_invocations(&physical->info.config) /
+                                             physical->info.config.subgroup_size,
+             .requiredSubgroupSizeStages = subgroup_stages(physical));
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES:
         FILL(VkPhysicalDeviceMaintenance3Properties, .maxPerSetDescriptors = MAX_SET_DESCRIPTORS,

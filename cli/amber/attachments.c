@@ -3,6 +3,15 @@
 #include "cli/amber/parser.h"
 #include "cli/job/image.h"
 
+/* A plain list of values has no extent until `fit` gives it the pipeline's. */
+static void use_as_attachment(struct parser *parser, struct buffer *buffer)
+{
+    if (!buffer->image && !buffer->shape.count && buffer->format &&
+        buffer->type->stride == buffer->format->size)
+        buffer_set_image(parser->job, buffer, plain_image());
+    use_as_image(parser, buffer);
+}
+
 bool take_attachment(struct parser *parser, struct buffer *buffer)
 {
     struct lexer *lexer = &parser->lexer;
@@ -11,7 +20,7 @@ bool take_attachment(struct parser *parser, struct buffer *buffer)
     if (!color && !depth && !lexer_accept(lexer, "resolve"))
         return false;
     struct graphics_state *graphics = require_graphics(parser, parser->pipeline);
-    use_as_image(parser, buffer);
+    use_as_attachment(parser, buffer);
     if (depth == (buffer->format->aspects == VK_IMAGE_ASPECT_COLOR_BIT))
         fail_at(parser->start, "%s is not a %s format", buffer->format->name,
                 depth ? "depth or stencil" : "colour");
@@ -44,6 +53,21 @@ static bool is_blank(const struct buffer *buffer)
     return true;
 }
 
+static void shape_list(struct parser *parser, const struct pipeline *pipeline,
+                       struct buffer *buffer)
+{
+    VkExtent2D size = pipeline->graphics->size;
+    struct bytes contents = buffer->initial;
+    size_t pixels = contents.size / buffer->format->size;
+    if (pixels != (uint64_t)size.width * size.height)
+        fail_at(pipeline->place, "pipeline '%s' draws %ux%u pixels, but '%s' has %zu",
+                pipeline->name, size.width, size.height, buffer->name, pixels);
+    struct image image = *buffer->image;
+    image.extent = (VkExtent3D){ size.width, size.height, 1 };
+    buffer_set_image(parser->job, buffer, image);
+    buffer->initial = contents;
+}
+
 /* An image that holds nothing yet gives up the size that it was declared with. */
 static void fit(struct parser *parser, const struct pipeline *pipeline,
                 struct attachment attachment)
@@ -51,6 +75,8 @@ static void fit(struct parser *parser, const struct pipeline *pipeline,
     struct buffer *buffer = attachment.buffer;
     if (!buffer)
         return;
+    if (!buffer->image->extent.width && buffer->initial.size)
+        shape_list(parser, pipeline, buffer);
     VkExtent2D size = pipeline->graphics->size;
     struct image image = *buffer->image;
     VkExtent3D has = image_level_extent(&image, attachment.level);

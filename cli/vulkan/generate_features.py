@@ -12,6 +12,15 @@ STRUCTS = {
     "ShaderFloat16Int8Features": ("VK_KHR_shader_float16_int8", "Float16Int8Features"),
     "VulkanMemoryModelFeatures": ("VK_KHR_vulkan_memory_model", "VulkanMemoryModelFeatures"),
     "SubgroupSizeControlFeatures": ("VK_EXT_subgroup_size_control", "SubgroupSizeControl"),
+    "ShaderSubgroupUniformControlFlowFeaturesKHR": (
+        "VK_KHR_shader_subgroup_uniform_control_flow",
+        "ShaderSubgroupUniformControlFlowFeatures",
+    ),
+    "BufferDeviceAddressFeatures": ("VK_KHR_buffer_device_address", "BufferDeviceAddressFeatures"),
+    "WorkgroupMemoryExplicitLayoutFeaturesKHR": (
+        "VK_KHR_workgroup_memory_explicit_layout",
+        "WorkgroupMemoryExplicitLayoutFeatures",
+    ),
     "ZeroInitializeWorkgroupMemoryFeatures": (
         "VK_KHR_zero_initialize_workgroup_memory",
         "ZeroInitializeWorkgroupMemoryFeatures",
