@@ -2,6 +2,7 @@
 
 #include "ir/algebra_rules.h"
 #include "ir/fold.h"
+#include "ir/widths/rewrite.h"
 
 /* The recursion here is over a rule, so it is shallow. */
 static inline bool accepts(const uint32_t *token, const struct ir_instr *value)
@@ -116,7 +117,7 @@ static struct ir_instr *fold(struct ir_shader *shader, const struct ir_target *t
                              const struct ir_instr *instr)
 {
     uint32_t result;
-    if (!ir_is(instr, IR_IS_APPROXIMATE))
+    if (!ir_is(instr, IR_IS_APPROXIMATE) || instr->bits != 32)
         return ir_fold(shader, instr->op, instr->bits, instr->src);
     if (target->fold && target->fold(target->data, instr->op, instr->src[0]->value, &result))
         return ir_const(shader, 32, result);
@@ -128,8 +129,6 @@ struct ir_instr *ir_rewrite(struct ir_shader *shader, const struct ir_target *ta
 {
     struct ir_instr **src = instr->src;
     for (unsigned i = 0; i < instr->src_count; i++) {
-        if (src[i]->bits != 32 && src[i]->bits != 1)
-            return NULL;
         if (src[i]->op != IR_OP_UNDEF)
             continue;
         if (instr->op == IR_OP_SELECT && i > 0)
@@ -146,6 +145,8 @@ struct ir_instr *ir_rewrite(struct ir_shader *shader, const struct ir_target *ta
             src[1] = constant;
         }
     }
+    if ((instr->bits | src[0]->bits) & IR_OTHER_WIDTHS)
+        return ir_rewrite_other_widths(shader, instr);
     struct ir_instr *value = apply_rules(shader, rules_by_op[instr->op], instr);
     if (!value && instr->bits == 1)
         value = apply_rules(shader, bool_rules_by_op[instr->op], instr);

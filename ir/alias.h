@@ -32,7 +32,8 @@ static inline bool ir_may_alias(const struct ir_instr *access, const struct ir_i
     if (!ir_is_memory_access(change))
         return true;
     if (memcmp(access->src, change->src, IR_SRC_DATA * sizeof *access->src) == 0)
-        return access->imm < change->imm + 4 && change->imm < access->imm + 4;
+        return access->imm < change->imm + ir_access_bits(change) / 8 &&
+               change->imm < access->imm + ir_access_bits(access) / 8;
     if (!ir_mode_is_resource(access->mode))
         return access->var == change->var;
     uint32_t flags = access->flags | change->flags;

@@ -1,6 +1,7 @@
 #include "ir/builder.h"
 
 #include "ir/fold.h"
+#include "ir/widths/evaluate.h"
 
 struct ir_instr *ir_build(struct ir_builder *b, enum ir_op op, unsigned bits, size_t src_count,
                           struct ir_instr *const *srcs)
@@ -20,12 +21,14 @@ static unsigned result_bits(enum ir_op op, struct ir_instr *const *srcs)
         return 0;
     if (properties & IR_IS_COMPARES)
         return 1;
+    if (properties & IR_IS_CONVERTS)
+        return srcs[0]->bits << (op == IR_OP_PACK) >> (op == IR_OP_HIGH);
     return op == IR_OP_BALLOT ? 32 : srcs[op == IR_OP_SELECT]->bits;
 }
 
-struct ir_instr *ir_build_op(struct ir_builder *b, enum ir_op op, struct ir_instr *const *srcs)
+static inline struct ir_instr *build_or_fold(struct ir_builder *b, enum ir_op op, unsigned bits,
+                                             struct ir_instr *const *srcs)
 {
-    unsigned bits = result_bits(op, srcs);
     struct ir_instr *instr = ir_is_const(srcs[0]) ? ir_fold(b->shader, op, bits, srcs) : NULL;
     if (instr)
         return instr;
@@ -35,14 +38,48 @@ struct ir_instr *ir_build_op(struct ir_builder *b, enum ir_op op, struct ir_inst
     return instr;
 }
 
-struct ir_instr *ir_op_imm(struct ir_builder *b, enum ir_op op, struct ir_instr *x, uint32_t value)
+struct ir_instr *ir_build_op(struct ir_builder *b, enum ir_op op, struct ir_instr *const *srcs)
 {
-    bool zero_is_identity = op == IR_OP_IADD || op == IR_OP_ISUB || op == IR_OP_IOR ||
-                            op == IR_OP_IXOR || op == IR_OP_ISHL || op == IR_OP_ISHR ||
-                            op == IR_OP_USHR;
+    return build_or_fold(b, op, result_bits(op, srcs), srcs);
+}
+
+struct ir_instr *ir_convert(struct ir_builder *b, enum ir_op op, struct ir_instr *x, unsigned bits)
+{
+    if (op == IR_OP_F2I || op == IR_OP_F2U) {
+        if (bits < 32)
+            return ir_convert(b, IR_OP_U2U, ir_convert(b, op, x, 32), bits);
+        x = x->bits < 32 ? ir_convert(b, IR_OP_F2F, x, 32) : x;
+    } else if (op == IR_OP_I2F || op == IR_OP_U2F) {
+        /* This rounds once: an integer that a float cannot hold is far past the largest half. */
+        if (bits < 32)
+            return ir_convert(b, IR_OP_F2F, ir_convert(b, op, x, 32), bits);
+        x = x->bits < 32 ? ir_convert(b, op == IR_OP_I2F ? IR_OP_I2I : IR_OP_U2U, x, 32) : x;
+    } else if (bits == x->bits) {
+        return x;
+    } else if (op == IR_OP_I2I && bits < x->bits) {
+        op = IR_OP_U2U;
+    } else if (op == IR_OP_F2F && x->bits == 16 && bits == 64) {
+        x = ir_convert(b, op, x, 32);
+    }
+    return build_or_fold(b, op, bits, &x);
+}
+
+struct ir_instr *ir_float(struct ir_builder *b, unsigned bits, double value)
+{
+    if (bits == 32)
+        return ir_f32(b, (float)value);
+    return ir_const(b->shader, bits,
+                    bits == 16 ? ir_half_from_double(value, false) : ir_double_bits(value));
+}
+
+struct ir_instr *ir_op_imm(struct ir_builder *b, enum ir_op op, struct ir_instr *x, uint64_t value)
+{
+    bool shifts = op == IR_OP_ISHL || op == IR_OP_ISHR || op == IR_OP_USHR;
+    bool zero_is_identity =
+        op == IR_OP_IADD || op == IR_OP_ISUB || op == IR_OP_IOR || op == IR_OP_IXOR || shifts;
     if ((zero_is_identity && value == 0) || (op == IR_OP_IMUL && value == 1))
         return x;
-    return ir_op(b, op, x, ir_const(b->shader, x->bits, value));
+    return ir_op(b, op, x, ir_const(b->shader, shifts ? 32 : x->bits, value));
 }
 
 struct ir_instr *ir_invert(struct ir_builder *b, struct ir_instr *condition)

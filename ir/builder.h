@@ -32,7 +32,12 @@ struct ir_instr *ir_build(struct ir_builder *b, enum ir_op op, unsigned bits, si
 #define ir_op(b, op, ...) ir_build_op(b, op, (struct ir_instr *const[4]){ __VA_ARGS__ })
 struct ir_instr *ir_build_op(struct ir_builder *b, enum ir_op op, struct ir_instr *const *srcs);
 /* x op constant. Gives x itself for an integer identity, such as adding 0. */
-struct ir_instr *ir_op_imm(struct ir_builder *b, enum ir_op op, struct ir_instr *x, uint32_t value);
+struct ir_instr *ir_op_imm(struct ir_builder *b, enum ir_op op, struct ir_instr *x, uint64_t value);
+/* U2U, I2I, F2F, F2F_TOWARD_ZERO, F2I, F2U, I2F or U2F between any widths, in as many steps as
+ * ops.def asks for, or none. Also FWIDEN and FNARROW. */
+struct ir_instr *ir_convert(struct ir_builder *b, enum ir_op op, struct ir_instr *x, unsigned bits);
+/* The float of 16, 32 or 64 bits that is nearest. */
+struct ir_instr *ir_float(struct ir_builder *b, unsigned bits, double value);
 /* The opposite of a bool, as a comparison where there is one. */
 struct ir_instr *ir_invert(struct ir_builder *b, struct ir_instr *condition);
 

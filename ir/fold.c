@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "ir/arith.h"
+#include "ir/widths/evaluate.h"
 
 static uint32_t low_bits(uint32_t count)
 {
@@ -90,14 +91,17 @@ struct ir_instr *ir_fold(struct ir_shader *shader, enum ir_op op, unsigned bits,
                          struct ir_instr *const *srcs)
 {
     const struct ir_op_info *info = &ir_op_info[op];
-    if ((info->properties & (IR_IS_ALU | IR_IS_APPROXIMATE)) != IR_IS_ALU)
+    if (!(info->properties & IR_IS_ALU))
         return NULL;
 
     uint32_t values[4] = { 0 };
     for (int i = 0; i < info->src_count; i++) {
-        if (!ir_is_const(srcs[i]) || (srcs[i]->bits != 32 && srcs[i]->bits != 1))
+        if (!ir_is_const(srcs[i]))
             return NULL;
         values[i] = srcs[i]->value;
     }
-    return ir_const(shader, bits, ir_evaluate(op, values));
+    if ((bits | srcs[0]->bits) & IR_OTHER_WIDTHS)
+        return ir_fold_other_widths(shader, op, bits, srcs);
+    return info->properties & IR_IS_APPROXIMATE ? NULL
+                                                : ir_const(shader, bits, ir_evaluate(op, values));
 }

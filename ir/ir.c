@@ -21,6 +21,7 @@ enum {
     VOID = IR_IS_VOID,
     TUPLE = IR_IS_TUPLE,
     IMAGE = IR_IS_IMAGE,
+    CONVERTS = IR_IS_CONVERTS,
 };
 
 const struct ir_op_info ir_op_info[IR_OP_COUNT] = {
@@ -49,6 +50,7 @@ struct ir_instr *ir_instr_create(struct ir_shader *shader, enum ir_op op, unsign
         diag_fail(shader->arena->diag, DIAG_UNSUPPORTED, DIAG_NO_OFFSET,
                   "more than %d arguments, results or loop exits in one place", IR_MAX_SRCS);
     shader->ever_had[op] = true;
+    shader->widths |= bits;
     size_t room = src_count ? src_count : 1;
     struct ir_instr *instr = arena_alloc(shader->arena, sizeof *instr + room * sizeof *instr->src);
     *instr = (struct ir_instr){

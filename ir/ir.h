@@ -1,8 +1,9 @@
 /* ir.h: scalar SSA over structured control flow.
  *
- * An instruction is its own value. A value has a width (1 for a bool) and no type. Only calls, wide
- * loads and image operations give several components, which EXTRACT reads. There are no use lists:
- * a pass turns an instruction into a MOV with ir_replace, and the next sweep looks through it.
+ * An instruction is its own value. A value has a width (1 for a bool, 8, 16, 32 or 64) and no type.
+ * Only calls, wide loads and image operations give several components, which EXTRACT reads. There
+ * are no use lists: a pass turns an instruction into a MOV with ir_replace, and the next sweep
+ * looks through it.
  *
  * The tree of ifs and loops is stored flat, as one list a function, with markers for brackets:
  *
@@ -64,6 +65,7 @@ enum ir_op_property {
     IR_IS_VOID = 1 << 15,       /* gives no value; nor does control flow */
     IR_IS_TUPLE = 1 << 16,
     IR_IS_IMAGE = 1 << 17,
+    IR_IS_CONVERTS = 1 << 18, /* its width need not be that of its sources */
 };
 
 #define IR_ANY_SRCS (-1)
@@ -324,6 +326,7 @@ struct ir_shader {
     struct ir_func *entry;
     uint32_t value_count;
     bool ever_had[IR_OP_COUNT]; /* lets a pass with nothing to do skip its sweep */
+    uint8_t widths;             /* likewise: the `bits` of every value ever made, ored together */
 
     /* Set by passes. The merged distances are one ClipDistance array, clip first. */
     struct ir_xfb xfb;
@@ -331,6 +334,7 @@ struct ir_shader {
     struct ir_io cull_output; /* the decorations that the merged output cannot hold */
     bool scopes_closed;
     uint32_t shared_size, scratch_size; /* bytes */
+    enum ir_packing shared_packing;     /* scratch and constant memory are spread */
     VEC(uint32_t) constant_data;
 
     struct ir_instr **leaves; /* a hash set of the constants and undefs */
@@ -378,6 +382,18 @@ static inline bool ir_is_const(const struct ir_instr *instr)
 static inline bool ir_is_value(const struct ir_instr *instr, uint64_t value)
 {
     return instr->op == IR_OP_CONST && instr->value == value;
+}
+
+/* Whether a value is a bool or a word, or an instruction gives none. */
+static inline bool ir_has_plain_width(const struct ir_instr *instr)
+{
+    return !(instr->bits & IR_OTHER_WIDTHS);
+}
+
+/* The bits that a LOAD, STORE or ATOMIC reaches. */
+static inline unsigned ir_access_bits(const struct ir_instr *access)
+{
+    return access->op == IR_OP_STORE ? access->src[IR_SRC_DATA]->bits : access->bits;
 }
 
 static inline bool ir_is_divergent(const struct ir_instr *instr)

@@ -22,6 +22,8 @@ ir_sources = files(
   'type.c',
   'validate.c',
   'value_table.c',
+  'widths/evaluate.c',
+  'widths/rewrite.c',
   'passes/check_bounds.c',
   'passes/check_indices.c',
   'passes/close_scopes.c',

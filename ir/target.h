@@ -31,6 +31,11 @@ struct ir_target {
     uint32_t max_load_words; /* of a LOAD_WIDE; below 2, there is none */
     bool bounds_each_word;   /* it does so as if they were loaded one by one */
 
+    /* Only words reach the code generator. Narrow scalars then have a word each in shared memory,
+     * if that takes at most `roomy_shared_size` bytes. */
+    bool needs_words;
+    uint32_t roomy_shared_size;
+
     uint32_t group_id_limit; /* above every workgroup id and count; 0 if there is none */
     bool packs_subgroups;    /* only a workgroup's last subgroup may have fewer lanes */
 };

@@ -15,21 +15,47 @@ static const struct ir_type *finish(struct arena *arena, struct ir_type type)
 
 const struct ir_type *ir_type_scalar(struct arena *arena, enum ir_type_kind kind, unsigned bits)
 {
-    return finish(arena, (struct ir_type){ .kind = kind, .bits = bits, .scalars = 1 });
+    uint32_t bytes = bits == 1 ? 4 : bits / 8;
+    return finish(arena, (struct ir_type){ .kind = kind,
+                                           .bits = bits,
+                                           .scalars = 1,
+                                           .packed_size = { bytes < 4 ? 4 : bytes, bytes },
+                                           .widths = bits });
 }
 
 const struct ir_type *ir_type_sequence(struct arena *arena, enum ir_type_kind kind,
                                        const struct ir_type *element, uint32_t length,
                                        uint32_t stride)
 {
-    return finish(arena, (struct ir_type){
-                             .kind = kind,
-                             .depth = element->depth + 1,
-                             .length = length,
-                             .stride = stride,
-                             .scalars = saturate((uint64_t)length * element->scalars),
-                             .element = element,
-                         });
+    return finish(arena,
+                  (struct ir_type){
+                      .kind = kind,
+                      .depth = element->depth + 1,
+                      .length = length,
+                      .stride = stride,
+                      .scalars = saturate((uint64_t)length * element->scalars),
+                      .packed_size = { saturate((uint64_t)length * element->packed_size[0]),
+                                       saturate((uint64_t)length * element->packed_size[1]) },
+                      .widths = element->widths,
+                      .element = element,
+                  });
+}
+
+/* The first offset from `bytes` on at which scalars of these widths may lie. */
+static uint32_t align_for(uint32_t bytes, unsigned widths)
+{
+    uint32_t slack = widths & ~IR_NARROW_WIDTHS ? 3 : widths & 16 ? 1 : 0;
+    return saturate(((uint64_t)bytes + slack) & ~(uint64_t)slack);
+}
+
+static void pack_members(struct ir_type *type, struct ir_member *members, enum ir_packing packing)
+{
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < type->length; i++) {
+        size = members[i].packed_offset[packing] = align_for(size, members[i].type->widths);
+        size = saturate((uint64_t)size + members[i].type->packed_size[packing]);
+    }
+    type->packed_size[packing] = align_for(size, type->widths);
 }
 
 const struct ir_type *ir_type_struct(struct arena *arena, const char *name,
@@ -44,7 +70,10 @@ const struct ir_type *ir_type_struct(struct arena *arena, const char *name,
         type.scalars = saturate((uint64_t)type.scalars + members[i].type->scalars);
         if (type.depth <= members[i].type->depth)
             type.depth = members[i].type->depth + 1;
+        type.widths |= members[i].type->widths;
     }
+    pack_members(&type, copies, IR_PACKING_SPREAD);
+    pack_members(&type, copies, IR_PACKING_TIGHT);
     return finish(arena, type);
 }
 
@@ -56,6 +85,7 @@ const struct ir_type *ir_type_opaque(struct arena *arena, enum ir_type_kind kind
                       .kind = kind,
                       .depth = element ? element->depth + 1 : 0,
                       .scalars = 1,
+                      .packed_size = { 4, 4 },
                       .element = element,
                       .image = element && kind == IR_TYPE_SAMPLED_IMAGE ? element->image : info,
                   });
@@ -83,9 +113,14 @@ struct ir_scalar_place ir_type_locate(const struct ir_type *type, uint32_t scala
             scalar -= member->first_scalar;
             place.offset += member->offset;
             place.access |= member->access;
+            for (int i = 0; i < IR_PACKING_COUNT; i++)
+                place.packed_offset[i] += member->packed_offset[i];
             type = member->type;
         } else {
-            place.offset += scalar / type->element->scalars * type->stride;
+            uint32_t index = scalar / type->element->scalars;
+            place.offset += index * type->stride;
+            for (int i = 0; i < IR_PACKING_COUNT; i++)
+                place.packed_offset[i] += index * type->element->packed_size[i];
             scalar %= type->element->scalars;
             type = type->element;
         }

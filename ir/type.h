@@ -11,6 +11,13 @@
 /* In one variable that is not a buffer, and in all shared or all scratch variables together. */
 #define IR_MAX_VARIABLE_SCALARS (1 << 22)
 
+/* Widths are powers of two, so a set of them is their sum. */
+enum { IR_NARROW_WIDTHS = 8 | 16, IR_OTHER_WIDTHS = IR_NARROW_WIDTHS | 64 };
+
+/* Of memory that has no explicit layout. Spread, each scalar has a word, or two if it needs them.
+ * Tight, it has its own size, and is aligned to that or to a word. A bool is always a word. */
+enum ir_packing { IR_PACKING_SPREAD, IR_PACKING_TIGHT, IR_PACKING_COUNT };
+
 enum ir_type_kind {
     IR_TYPE_BOOL,
     IR_TYPE_INT,
@@ -30,7 +37,8 @@ struct ir_member {
     const char *name;      /* or NULL */
     uint32_t offset;       /* bytes, in an explicit layout */
     uint32_t access;       /* IR_ACCESS_FLAGS declared on the member */
-    uint32_t first_scalar; /* set by ir_type_struct */
+    uint32_t first_scalar; /* these two are set by ir_type_struct */
+    uint32_t packed_offset[IR_PACKING_COUNT];
 };
 
 struct ir_image_info {
@@ -40,15 +48,17 @@ struct ir_image_info {
 };
 
 /* Offsets and strides count only in uniform, storage and push-constant memory; other memory is
- * packed by scalar number. Layout is all in the type: a row-major matrix has a stride of 4, and
+ * packed (ir_packing). Layout is all in the type: a row-major matrix has a stride of 4, and
  * its column vector has the MatrixStride. */
 struct ir_type {
     uint8_t kind;
-    uint8_t bits;                  /* of a scalar: 1, 8, 16, 32 or 64 */
-    uint16_t depth;                /* 0 for a scalar */
-    uint32_t length;               /* elements or members; 0 for a run-time array */
-    uint32_t stride;               /* bytes between elements */
-    uint32_t scalars;              /* in the whole type, saturating at UINT32_MAX */
+    uint8_t bits;                           /* of a scalar: 1, 8, 16, 32 or 64 */
+    uint16_t depth;                         /* 0 for a scalar */
+    uint32_t length;                        /* elements or members; 0 for a run-time array */
+    uint32_t stride;                        /* bytes between elements */
+    uint32_t scalars;                       /* in the whole type, saturating at UINT32_MAX */
+    uint32_t packed_size[IR_PACKING_COUNT]; /* bytes, likewise */
+    uint8_t widths;                         /* of all its scalars */
     const struct ir_type *element; /* also an image's texel scalar, and a sampled image's image */
     const struct ir_member *members;
     const char *name; /* of a struct, or NULL */
@@ -71,6 +81,7 @@ struct ir_scalar_place {
     const struct ir_type *type;
     uint32_t offset; /* bytes, in the explicit layout */
     uint32_t access; /* of the members on the way */
+    uint32_t packed_offset[IR_PACKING_COUNT];
 };
 
 /* Finds a scalar by its number, which must be below type->scalars. */

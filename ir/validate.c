@@ -52,15 +52,57 @@ static bool is_scalar(const struct ir_instr *value)
     return !ir_is(value, IR_IS_DEREF | IR_IS_TUPLE) && value->op != IR_OP_RESOURCE_INDEX;
 }
 
+/* The first source that counts bits, and so is a word at any width. */
+static unsigned first_count(const struct ir_instr *instr)
+{
+    switch (instr->op) {
+    case IR_OP_ISHL:
+    case IR_OP_ISHR:
+    case IR_OP_USHR:
+    case IR_OP_UBITFIELD_EXTRACT:
+    case IR_OP_IBITFIELD_EXTRACT: return 1;
+    case IR_OP_BITFIELD_INSERT: return 2;
+    default: return instr->src_count;
+    }
+}
+
+static bool has_fitting_widths(const struct ir_instr *instr, unsigned from)
+{
+    unsigned to = instr->bits;
+    switch (instr->op) {
+    case IR_OP_U2U: return to > 1 && to != from;
+    case IR_OP_I2I: return to > from;
+    case IR_OP_PACK: return to == 2 * from;
+    case IR_OP_HIGH: return to >= 8 && from == 2 * to;
+    case IR_OP_F2F: return from >= 16 && to >= 16 && to != from && to <= 2 * from;
+    case IR_OP_F2F_TOWARD_ZERO: return from > 16 && to == 16;
+    case IR_OP_FWIDEN: return from == 16 && to == 32;
+    case IR_OP_FNARROW: return from == 32 && to == 16;
+    case IR_OP_FDIV:
+    case IR_OP_FFMA: return from == 64 && to == 64;
+    case IR_OP_FSQRT:
+    case IR_OP_FRSQ: return from >= 32 && to == from;
+    default:
+        if (ir_is(instr, IR_IS_CONVERTS))
+            return from >= 32 && to >= 32;
+        return to == (ir_is(instr, IR_IS_COMPARES) ? 1 : from) &&
+               (from == 32 || !ir_is(instr, IR_IS_APPROXIMATE)) &&
+               (from != 8 || !ir_is(instr, IR_IS_FLOAT));
+    }
+}
+
 static const char *check_alu(const struct ir_instr *instr)
 {
     unsigned first = instr->op == IR_OP_SELECT, bits = instr->src[first]->bits;
+    unsigned end = bits == 32 ? instr->src_count : first_count(instr);
     for (unsigned i = 0; i < instr->src_count; i++) {
         CHECK(is_scalar(instr->src[i]), "arithmetic takes scalars");
-        CHECK(instr->src[i]->bits == (i < first ? 1 : bits), "a source has the wrong width");
+        CHECK(instr->src[i]->bits == (i < first ? 1
+                                      : i < end ? bits
+                                                : 32),
+              "a source has the wrong width");
     }
-    CHECK(instr->bits == (ir_is(instr, IR_IS_COMPARES) ? 1 : bits),
-          "the result has the wrong width");
+    CHECK(has_fitting_widths(instr, bits), "the result has the wrong width");
     CHECK(bits > 1 || first || (instr->op >= IR_OP_IAND && instr->op <= IR_OP_INOT),
           "only logic takes bools");
     return NULL;

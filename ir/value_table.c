@@ -35,7 +35,8 @@ static bool same_key(const struct ir_instr *a, const struct ir_instr *b)
 {
     unsigned count = key_src_count(a), first = 0;
     if (key_op(a) != key_op(b) || a->imm != b->imm || a->value != b->value ||
-        a->subop != b->subop || a->components != b->components || count != key_src_count(b) ||
+        a->subop != b->subop || ir_access_bits(a) != ir_access_bits(b) ||
+        a->components != b->components || count != key_src_count(b) ||
         (a->flags ^ b->flags) & (IR_NON_UNIFORM | IR_SAMPLER_NON_UNIFORM | IR_SPARSE))
         return false;
     if (ir_is(a, IR_IS_COMMUTES) && a->src[0] == b->src[1] && a->src[1] == b->src[0])
