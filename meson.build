@@ -12,6 +12,9 @@ add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fvisibility=hidden
 if cc.version().version_compare(cc.get_id() == 'gcc' ? '>=13' : '>=15')
   add_project_arguments('-Wno-error', language: 'c')
 endif
+if get_option('b_sanitize').contains('address')
+  add_project_arguments('-DHEDDLE_ADDRESS_SANITIZER', language: 'c')
+endif
 root_inc = include_directories('.')
 
 # Each is a folder of boards/, and the name of a config.

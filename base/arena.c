@@ -29,6 +29,7 @@ static void free_chunks(struct arena_chunk *chunk)
 {
     while (chunk) {
         struct arena_chunk *older = chunk->older;
+        ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
         if (is_mapped(chunk->size))
             munmap(chunk, sizeof *chunk + chunk->size);
         else
@@ -52,6 +53,7 @@ void arena_reset(struct arena *arena)
     chunk->older = NULL;
     arena->next = chunk->bytes;
     arena->room = chunk->size;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
 }
 
 /* Passes chase pointers all over a large shader, which huge pages make much cheaper. They are
@@ -84,9 +86,8 @@ void *arena_alloc_in_new_chunk(struct arena *arena, size_t size)
 
     struct arena_chunk *chunk = NULL;
     if (size < SIZE_MAX / 4) {
-        size = (size + 7) & ~(size_t)7;
-        if (chunk_size < size)
-            chunk_size = size;
+        if (chunk_size < arena_footprint(size))
+            chunk_size = arena_footprint(size);
         chunk = allocate_chunk(&chunk_size);
     }
     if (!chunk)
@@ -94,8 +95,9 @@ void *arena_alloc_in_new_chunk(struct arena *arena, size_t size)
 
     *chunk = (struct arena_chunk){ .older = arena->chunk, .size = chunk_size };
     arena->chunk = chunk;
-    arena->next = chunk->bytes + size;
-    arena->room = chunk_size - size;
+    arena->next = chunk->bytes + arena_footprint(size);
+    arena->room = chunk_size - arena_footprint(size);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes + size, chunk_size - size);
     return chunk->bytes;
 }
 

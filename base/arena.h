@@ -7,6 +7,16 @@
 
 #include "base/diag.h"
 
+/* Under AddressSanitizer only what has been allocated can be touched, and a gap follows each. */
+#ifdef HEDDLE_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#define ARENA_GAP_BYTES 16
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+#define ARENA_GAP_BYTES 0
+#endif
+
 /* An empty arena is `{ .diag = diag }`. Allocations are aligned to 8 bytes. */
 struct arena {
     struct diag *diag;
@@ -21,14 +31,19 @@ void arena_free(struct arena *arena);
 void arena_reset(struct arena *arena);
 __attribute__((returns_nonnull)) void *arena_alloc_in_new_chunk(struct arena *arena, size_t size);
 
+static inline size_t arena_footprint(size_t size)
+{
+    return (size + ARENA_GAP_BYTES + 7) & ~(size_t)7;
+}
+
 __attribute__((returns_nonnull)) static inline void *arena_alloc(struct arena *arena, size_t size)
 {
-    if (size >= arena->room)
+    if (size >= arena->room || size + ARENA_GAP_BYTES >= arena->room)
         return arena_alloc_in_new_chunk(arena, size);
-    size = (size + 7) & ~(size_t)7;
     void *memory = arena->next;
-    arena->next += size;
-    arena->room -= size;
+    arena->next += arena_footprint(size);
+    arena->room -= arena_footprint(size);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

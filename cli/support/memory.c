@@ -28,6 +28,15 @@ void *allocate(size_t count, size_t size)
     return block->bytes;
 }
 
+void release_all(void)
+{
+    while (newest) {
+        struct block *block = newest;
+        newest = block->previous;
+        free(block);
+    }
+}
+
 void *duplicate(const void *bytes, size_t size)
 {
     void *copy = allocate(size + 1, 1);

@@ -11,6 +11,9 @@
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 #define NEW(type) ((type *)allocate(1, sizeof(type)))
 
+/* Frees it all, for a test that reads many inputs in one process. */
+void release_all(void);
+
 /* The copy is followed by a zero byte, so it also serves for text. */
 void *duplicate(const void *bytes, size_t size) __attribute__((returns_nonnull));
 /* Takes over what a library gave from malloc; NULL means that it ran out of memory. */

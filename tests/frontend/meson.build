@@ -17,7 +17,7 @@ endforeach
 modules_dep = declare_dependency(dependencies: [compiler_dep, config_dep],
   include_directories: root_inc,
   link_with: static_library('modules', 'modules.c', include_directories: root_inc,
-    dependencies: [compiler_dep, config_dep], build_by_default: false))
+    dependencies: [compiler_dep, config_dep, spirv_headers], build_by_default: false))
 
 test('untrusted modules', executable('test_untrusted', 'test_untrusted.c',
     dependencies: [modules_dep, spirv_headers, cmocka], build_by_default: false),

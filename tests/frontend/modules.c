@@ -1,6 +1,7 @@
 #include "tests/frontend/modules.h"
 
 #include <err.h>
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -18,6 +19,30 @@ struct module module_read(const char *path)
         err(1, "%s", path);
     fclose(file);
     return module;
+}
+
+static uint32_t below(unsigned short seed[3], size_t limit)
+{
+    return nrand48(seed) % limit;
+}
+
+/* Most changes keep the instructions' lengths, so that the damage reaches past the first checks. */
+void module_mutate(struct module module, unsigned short seed[3])
+{
+    static const uint32_t extremes[] = { 0, 1, 2, 65, 0xffff, 0x7fffffff, 0x80000000, 0xffffffff };
+    uint32_t *words = module.words, count = module.size / 4;
+    uint32_t at = HEADER_WORDS + below(seed, count - HEADER_WORDS);
+    uint32_t other = HEADER_WORDS + below(seed, count - HEADER_WORDS);
+    uint32_t nearby = at > 40 ? at - below(seed, 40) : other;
+    switch (below(seed, 8)) {
+    case 0: words[at] ^= 1U << below(seed, 32); break;
+    case 1: words[at] = extremes[below(seed, sizeof extremes / sizeof *extremes)]; break;
+    case 2: words[at] = (words[at] & ~SpvOpCodeMask) | (words[other] & SpvOpCodeMask); break;
+    case 3:
+    case 4: words[at] = (words[at] & ~SpvOpCodeMask) | (words[nearby] & SpvOpCodeMask); break;
+    case 5: words[at] = (words[at] & ~SpvOpCodeMask) | below(seed, 400); break;
+    default: words[at] += below(seed, 7) - 3;
+    }
 }
 
 static void record(void *user, const struct heddle_message *message)

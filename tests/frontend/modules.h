@@ -5,6 +5,8 @@
 #include "heddle/config.h"
 #include "heddle/program.h"
 
+enum { HEADER_WORDS = 5 };
+
 struct module {
     uint32_t *words;
     size_t size;
@@ -21,6 +23,8 @@ struct messages {
 
 /* Exits if the file cannot be read. The words fill their allocation exactly. */
 struct module module_read(const char *path);
+/* Changes one word behind the header. */
+void module_mutate(struct module module, unsigned short seed[3]);
 /* Clears the messages. */
 struct heddle_messenger messenger_into(struct messages *messages);
 /* Asks for validation after every pass. */

@@ -12,8 +12,6 @@
 
 #include "tests/frontend/modules.h"
 
-enum { HEADER_WORDS = 5 };
-
 static char **paths;
 
 static void expect_one_located_error(struct module module, const char *cause)
@@ -65,30 +63,6 @@ static void every_truncation_is_refused(void **state)
     }
 }
 
-static uint32_t below(unsigned short seed[3], size_t limit)
-{
-    return nrand48(seed) % limit;
-}
-
-/* Most changes keep the instructions' lengths, so that the damage reaches past the first checks. */
-static void mutate(struct module module, unsigned short seed[3])
-{
-    static const uint32_t extremes[] = { 0, 1, 2, 65, 0xffff, 0x7fffffff, 0x80000000, 0xffffffff };
-    uint32_t *words = module.words, count = module.size / 4;
-    uint32_t at = HEADER_WORDS + below(seed, count - HEADER_WORDS);
-    uint32_t other = HEADER_WORDS + below(seed, count - HEADER_WORDS);
-    uint32_t nearby = at > 40 ? at - below(seed, 40) : other;
-    switch (below(seed, 8)) {
-    case 0: words[at] ^= 1U << below(seed, 32); break;
-    case 1: words[at] = extremes[below(seed, sizeof extremes / sizeof *extremes)]; break;
-    case 2: words[at] = (words[at] & ~SpvOpCodeMask) | (words[other] & SpvOpCodeMask); break;
-    case 3:
-    case 4: words[at] = (words[at] & ~SpvOpCodeMask) | (words[nearby] & SpvOpCodeMask); break;
-    case 5: words[at] = (words[at] & ~SpvOpCodeMask) | below(seed, 400); break;
-    default: words[at] += below(seed, 7) - 3;
-    }
-}
-
 static unsigned long setting(const char *name, unsigned long fallback)
 {
     const char *text = getenv(name);
@@ -123,8 +97,8 @@ static void mutants_compile_or_are_refused(void **state)
         for (unsigned long number = first; number < first + count; number++) {
             unsigned short seed[3] = { 0x330e, number, number >> 16 };
             memcpy(mutant.words, original.words, original.size);
-            for (uint32_t changes = 1 + below(seed, 4) / 2; changes; changes--)
-                mutate(mutant, seed);
+            for (uint32_t changes = 1 + nrand48(seed) % 4 / 2; changes; changes--)
+                module_mutate(mutant, seed);
             check_mutant(mutant, number % 4, *path, number);
         }
         free(original.words);
