@@ -108,7 +108,9 @@ void heddle_CmdBindIndexBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDevice
 {
     struct drawing *drawing = &command_buffer_from(handle)->drawing;
     drawing->state.index_buffer = span_of(buffer, offset, VK_WHOLE_SIZE);
-    drawing->bound_index_bytes = type == VK_INDEX_TYPE_UINT16 ? 2 : 4;
+    drawing->bound_index_bytes = type == VK_INDEX_TYPE_UINT32   ? 4
+                                 : type == VK_INDEX_TYPE_UINT16 ? 2
+                                                                : 1;
 }
 
 static void record_draw(VkCommandBuffer handle, bool indexed, struct batch_draw draw)

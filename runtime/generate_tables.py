@@ -17,6 +17,8 @@ DEVICE_EXTENSIONS = [
     "VK_EXT_descriptor_indexing",
     "VK_EXT_host_query_reset",
     "VK_EXT_image_2d_view_of_3d",
+    "VK_EXT_index_type_uint8",
+    "VK_EXT_primitive_topology_list_restart",
     "VK_EXT_robustness2",
     "VK_EXT_scalar_block_layout",
     "VK_EXT_shader_demote_to_helper_invocation",

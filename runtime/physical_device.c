@@ -146,6 +146,13 @@ void heddle_GetDeviceInfoHEDDLE(VkPhysicalDevice handle, struct heddle_device_in
     *info = physical_device_from(handle)->info;
 }
 
+static const bool needs_rasterizer[EXTENSION_COUNT] = {
+    [EXTENSION_EXT_index_type_uint8] = true,
+    [EXTENSION_EXT_primitive_topology_list_restart] = true,
+    [EXTENSION_EXT_transform_feedback] = true,
+    [EXTENSION_KHR_shader_draw_parameters] = true,
+};
+
 VkResult heddle_EnumerateDeviceExtensionProperties(VkPhysicalDevice handle, const char *layer,
                                                    uint32_t *count,
                                                    VkExtensionProperties *properties)
@@ -157,9 +164,7 @@ VkResult heddle_EnumerateDeviceExtensionProperties(VkPhysicalDevice handle, cons
     };
     uint32_t available = 1;
     for (enum extension i = INSTANCE_EXTENSION_COUNT; i < EXTENSION_COUNT; i++) {
-        bool draws =
-            i == EXTENSION_EXT_transform_feedback || i == EXTENSION_KHR_shader_draw_parameters;
-        if (!draws || has_part(physical_device_from(handle), RASTERIZER))
+        if (!needs_rasterizer[i] || has_part(physical_device_from(handle), RASTERIZER))
             all[available++] = extension_properties[i];
     }
     return enumerate(all, sizeof *all, available, count, properties);
