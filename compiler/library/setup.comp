@@ -1,10 +1,12 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 // Turns each primitive into an edge record, a plane record and a bit in some bins. setup_layouts.h
 // describes its inputs.
 #include "assembly.glsl"
+#include "layer_layouts.h"
 #include "setup_edges.glsl"
 #include "warp.glsl"
 
@@ -22,8 +24,13 @@ layout(binding = SETUP_BINDING_PLANES) writeonly restrict buffer Planes { uint p
 layout(binding = SETUP_BINDING_EDGES) writeonly restrict buffer Edges { int edge_records[]; };
 layout(binding = SETUP_BINDING_BINS) restrict buffer Bins { uint bins[]; };
 layout(binding = SETUP_BINDING_STRIPS) readonly buffer Strips { strip_place carried, places[]; };
+layout(binding = SETUP_BINDING_LAYERS) restrict buffer Layers { layer_progress layers; };
 
 const uint CULL_FRONT = 1, CULL_BACK = 2, CLOCKWISE = 1;
+
+// A triangle that is not filled is drawn as three parts, each a line or a point.
+#define IN_PARTS HAS(SETUP_POLYGON_LINES | SETUP_POLYGON_POINTS)
+#define DRAWN_CORNERS (HAS(SETUP_POLYGON_LINES) ? 2u : HAS(SETUP_POLYGON_POINTS) ? 1u : CORNERS)
 
 #define LOG2_SLICE_LANES (gl_WorkGroupID.z % (1u << SETUP_COUNT_SHIFT)) // with SETUP_SHARES_WARPS
 
@@ -35,6 +42,7 @@ shared int staged[SETUP_GROUP_SIZE * STAGING_PITCH];
 Vertex v[3];
 uint provoking, plane_record;
 bool all_snapped;
+float bias_of_parts; // which is the whole triangle's
 
 // What tells one kind of primitive from another.
 struct Shape {
@@ -57,8 +65,8 @@ float vertex_float(uint record, uint word)
 
 vec3 corner_floats(uint word)
 {
-    return vec3(vertex_float(v[0].record, word), vertex_float(v[CORNERS > 1 ? 1 : 0].record, word),
-                vertex_float(v[CORNERS > 2 ? 2 : 0].record, word));
+    return vec3(vertex_float(v[0].record, word), vertex_float(v[1].record, word),
+                vertex_float(v[2].record, word));
 }
 
 void put_bits(uint word, uint bits)
@@ -72,11 +80,17 @@ void put_float(uint word, float value)
 }
 
 // `rises` are how far the value at v[1] and v[2] is above that at the origin.
+vec2 slopes_of(vec2 rises, Shape shape, const uint corners)
+{
+    precise vec2 slopes = corners > 1 ? rises.x * shape.slopes[0] : vec2(0);
+    if (corners > 2)
+        slopes += rises.y * shape.slopes[1];
+    return slopes;
+}
+
 vec2 put_plane(uint word, float at_origin, vec2 rises, Shape shape)
 {
-    precise vec2 slopes = CORNERS > 1 ? rises.x * shape.slopes[0] : vec2(0);
-    if (CORNERS > 2)
-        slopes += rises.y * shape.slopes[1];
+    vec2 slopes = slopes_of(rises, shape, DRAWN_CORNERS);
     put_float(word, at_origin);
     put_float(word + 1, slopes.x);
     put_float(word + 2, slopes.y);
@@ -96,6 +110,42 @@ bool order(inout Vertex front, inout Vertex other)
     other.record = swap ? old_front.record : other.record;
     other.clip = swap ? old_front.clip : other.clip;
     return swap;
+}
+
+// Fills v[] but for the projection. Returns whether that changed the winding.
+bool load_corners(uvec3 records, const uint corners)
+{
+    for (uint i = 0; i < corners; i++) {
+        v[i].record = records[i];
+        v[i].clip = vec3(vertex_float(records[i], VERTEX_POSITION),
+                         vertex_float(records[i], VERTEX_POSITION + 1),
+                         vertex_float(records[i], VERTEX_POSITION + 3));
+    }
+    bool mirrored = false;
+    for (uint i = 1; i < corners; i++)
+        mirrored = order(v[0], v[i]) != mirrored;
+    for (uint i = corners; i < 3; i++)
+        v[i].record = v[0].record;
+    return mirrored;
+}
+
+void project_corners(setup_state state, const uint corners)
+{
+    viewport_scale = vec2(state.half_width, state.half_height) * SUBPIXELS;
+    viewport_center = ivec2(roundEven(vec2(state.center_x, state.center_y) * SUBPIXELS)) -
+                      SUBPIXELS / 2;
+    for (uint i = 0; i < 3; i++) {
+        if (i < corners)
+            project(v[i]);
+        else
+            v[i] = v[0];
+    }
+    all_snapped = all(bvec3(v[0].snapped, v[1].snapped, v[2].snapped));
+}
+
+vec3 corner_ws()
+{
+    return vec3(v[0].clip.z, v[1].clip.z, v[2].clip.z);
 }
 
 // An edge that is not snapped may stray a little from its vertices.
@@ -132,7 +182,12 @@ bool shape_triangle(bool mirrored, setup_state state, out Shape shape)
     shape.slopes = vec2[](vec2(to_2.y, -to_2.x) * scale, vec2(-to_1.y, to_1.x) * scale);
     shape.orientation = determinant < 0 ? -1.0 : 1.0;
     shape.back = (determinant > 0) != mirrored != (state.front_face == CLOCKWISE);
-    return all(bvec3(abs(determinant) > 0, !isinf(determinant),
+    if (IN_PARTS && determinant == 0) {
+        // It still has edges and vertices, and by Vulkan's rule it faces back.
+        shape.slopes = vec2[](vec2(0), vec2(0));
+        shape.back = true;
+    }
+    return all(bvec3(IN_PARTS ? !isnan(determinant) : abs(determinant) > 0, !isinf(determinant),
                      (state.cull_mode & (shape.back ? CULL_BACK : CULL_FRONT)) == 0));
 }
 
@@ -177,6 +232,13 @@ float divide(float z, float w, float rcp_w)
     return quotient;
 }
 
+// With one w, equal z must give a slope of zero even if the quotient was rounded.
+vec2 depth_rises(vec3 z, vec3 w, float depth)
+{
+    precise vec2 rises = z.yz - mix(depth * w.yz, z.xx, equal(w.yz, w.xx));
+    return rises;
+}
+
 float depth_bias(vec3 z, vec2 slopes, setup_state state)
 {
     float constant = state.bias_constant;
@@ -201,13 +263,12 @@ void put_planes(vec3 z, vec3 w, Shape shape, setup_state state)
     put_float(PLANE_X, origin.x);
     put_float(PLANE_Y, origin.y);
 
-    // With one w, equal z must give a slope of zero even if the quotient was rounded.
     precise float depth = divide(z[0], w[0], v[0].rcp_w);
-    precise vec2 rises = z.yz - mix(depth * w.yz, z.xx, equal(w.yz, w.xx));
-    vec2 slopes = put_plane(PLANE_Z, depth == 0 ? 0 : depth, rises, shape);
-    bool biased = HAS(SETUP_DEPTH_BIAS) && CORNERS == 3;
-    put_float(PLANE_DEPTH_OFFSET,
-              biased ? state.min_depth + depth_bias(z, slopes, state) : state.min_depth);
+    vec2 slopes = put_plane(PLANE_Z, depth == 0 ? 0 : depth, depth_rises(z, w, depth), shape);
+    float offset = state.min_depth;
+    if (HAS(SETUP_DEPTH_BIAS) && CORNERS == 3)
+        offset += IN_PARTS ? bias_of_parts : depth_bias(z, slopes, state);
+    put_float(PLANE_DEPTH_OFFSET, offset);
     put_plane(PLANE_Q, v[0].rcp_w, (w[0] - w.yz) * v[0].rcp_w, shape);
 
     for (uint i = 0; i < SMOOTH; i++) {
@@ -227,7 +288,7 @@ Edge[3] make_edges(Shape shape, vec2 half_width)
 {
     const Edge NONE = Edge(vec2(0), vec2(0));
     Edge edges[3] = Edge[](NONE, NONE, NONE);
-    const uint count = CORNERS == 3 ? 3 : CORNERS - 1;
+    const uint count = DRAWN_CORNERS == 3 ? 3 : DRAWN_CORNERS - 1;
     if (all_snapped) {
         for (uint i = 0; i < count; i++)
             edges[i] = snapped_edge(v[i], v[(i + 1) % 3]);
@@ -237,7 +298,7 @@ Edge[3] make_edges(Shape shape, vec2 half_width)
     }
     for (uint i = 0; i < count; i++)
         edges[i].normal *= shape.orientation;
-    if (CORNERS == 2) {
+    if (DRAWN_CORNERS == 2) {
         edges[1] = Edge(-edges[0].normal, edges[0].anchor + half_width);
         edges[0].anchor -= half_width;
     }
@@ -286,7 +347,7 @@ void put_in_bins(ivec4 box, Edge edges[3], uint word)
     uint row_words = batch.row_words, bin_words = batch.bin_words;
 
     // Only a primitive that spans both rows and columns can miss a tile of its box.
-    uint large = subgroupBallot(CORNERS > 1 && all(lessThan(first, last))).x;
+    uint large = subgroupBallot(DRAWN_CORNERS > 1 && all(lessThan(first, last))).x;
     vec3 reach[3];
     if (large != 0) {
         for (uint i = 0; i < 3; i++)
@@ -311,7 +372,7 @@ void put_in_bins(ivec4 box, Edge edges[3], uint word)
                 if ((bits & earlier) != 0)
                     continue; // that lane's tiles are all done
                 if ((bits & large) != 0) {
-                    for (uint i = 0; i < CORNERS; i++) {
+                    for (uint i = 0; i < DRAWN_CORNERS; i++) {
                         float in_column_0 = reach[i].y * row + reach[i].z;
                         bits &= subgroupBallot(reach[i].x * column + in_column_0 >= 0).x;
                     }
@@ -330,7 +391,7 @@ void stage_edge_record(Edge edges[3], ivec4 box)
 {
     uint start = gl_LocalInvocationID.x * STAGING_PITCH;
     for (uint i = 0; i < 3; i++) {
-        ivec4 words = i < CORNERS && CORNERS > 1 ? edge_words(edges[i]) : ivec4(0);
+        ivec4 words = i < DRAWN_CORNERS && DRAWN_CORNERS > 1 ? edge_words(edges[i]) : ivec4(0);
         for (uint j = 0; j < 4; j++)
             staged[start + 4 * i + j] = words[j];
     }
@@ -340,9 +401,11 @@ void stage_edge_record(Edge edges[3], ivec4 box)
 
 // Neighbouring lanes store a record together, in 4 bus transfers; a lane on its own would take one
 // for each word. The records of dropped primitives are junk that no bin points to.
-void store_edge_records(uint word, uint drawn)
+void store_edge_records(uint word, bool is_drawn)
 {
     const uint AT_ONCE = SETUP_FEWEST_LANES;
+    uint drawn = subgroupBallot(is_drawn).x;
+    subgroupBarrier();
     uint from = LANE + LANE / EDGE_RECORD_WORDS;
     for (uint first = gl_SubgroupID * WARP; drawn != 0; first += AT_ONCE, drawn >>= AT_ONCE) {
         if (drawn % (1u << AT_ONCE) == 0)
@@ -356,10 +419,36 @@ void store_edge_records(uint word, uint drawn)
     }
 }
 
-// Returns whether the lane's primitive is drawn.
-bool set_up(setup_slice slice, uint number, uint word)
+// Finds what the parts of a triangle take from the whole. Returns whether they are drawn.
+bool judge_triangle(uvec3 records, setup_state state, out bool back)
+{
+    bool mirrored = load_corners(records, 3);
+    vec3 z = corner_floats(VERTEX_POSITION + 2);
+    project_corners(state, 3);
+    Shape shape;
+    bool drawn = shape_triangle(mirrored, state, shape);
+    vec2 rises = depth_rises(z, corner_ws(), divide(z[0], v[0].clip.z, v[0].rcp_w));
+    bias_of_parts = depth_bias(z, slopes_of(rises, shape, 3), state);
+    back = shape.back;
+    return drawn;
+}
+
+// Most warps draw to one layer, and then one lane speaks for all.
+void touch_layer(uint layer, uint word)
+{
+    uint first_layer = subgroupBroadcastFirst(layer);
+    if (subgroupElect() || layer != first_layer || HAS(SETUP_SHARES_WARPS)) {
+        atomicMax(layers.touched[layer].inverted_first, ~word);
+        atomicMax(layers.touched[layer].end, word + 1);
+    }
+}
+
+// Returns whether the lane's primitive, or that part of it, is drawn.
+bool set_up(setup_slice slice, uint number, uint part, uint word)
 {
     uint primitive = slice.first_word * SETUP_GROUP_SIZE + number, first_record = 0;
+    if (HAS(SETUP_SPREAD))
+        primitive = word * SETUP_GROUP_SIZE + gl_LocalInvocationID.x;
     if (number >= slice.primitives)
         return false;
     if (slice.primitives != slice.instance_primitives) {
@@ -379,38 +468,39 @@ bool set_up(setup_slice slice, uint number, uint word)
     records = slice.record_offset / 4 + RECORD_START(records, VERTEX_WORDS);
     provoking = records[HAS(SETUP_PROVOKING_LAST) ? CORNERS - 1 : 0];
     uint outside = VERTEX_STATUS_OUTSIDE;
-    for (uint i = 0; i < CORNERS; i++) {
-        v[i].record = records[i];
-        v[i].clip = vec3(vertex_float(records[i], VERTEX_POSITION),
-                         vertex_float(records[i], VERTEX_POSITION + 1),
-                         vertex_float(records[i], VERTEX_POSITION + 3));
+    for (uint i = 0; i < CORNERS; i++)
         outside &= vertex_bits(records[i], VERTEX_STATUS);
-    }
-    bool mirrored = false;
-    for (uint i = 1; i < CORNERS; i++)
-        mirrored = order(v[0], v[i]) != mirrored;
-    vec3 z = corner_floats(VERTEX_POSITION + 2);
 
-    setup_state state = states[slice.state];
-    viewport_scale = vec2(state.half_width, state.half_height) * SUBPIXELS;
-    viewport_center = ivec2(roundEven(vec2(state.center_x, state.center_y) * SUBPIXELS)) -
-                      SUBPIXELS / 2;
-    for (uint i = 0; i < 3; i++) {
-        if (i < CORNERS)
-            project(v[i]);
-        else
-            v[i] = v[0];
+    uint status = vertex_bits(provoking, VERTEX_STATUS), own_state = slice.state;
+    if (HAS(SETUP_LAYERS) && STATUS_LAYER(status) >= batch.layer_count)
+        return false;
+    if (HAS(SETUP_VIEWPORTS)) {
+        if (STATUS_VIEWPORT(status) >= states[own_state].viewport_count)
+            return false;
+        own_state = states[own_state].first_viewport + STATUS_VIEWPORT(status);
     }
-    all_snapped = all(bvec3(v[0].snapped, v[1].snapped, v[2].snapped));
+    bool faces_back;
+    if (IN_PARTS) {
+        if (!judge_triangle(records, states[own_state], faces_back))
+            return false;
+        records = part == 0 ? records : part == 1 ? records.yzx : records.zxy;
+    }
+
+    bool mirrored = load_corners(records, DRAWN_CORNERS);
+    vec3 z = corner_floats(VERTEX_POSITION + 2);
+    setup_state state = states[own_state];
+    project_corners(state, DRAWN_CORNERS);
     plane_record = RECORD_START(primitive, batch.plane_words);
 
     Shape shape;
     vec2 half_width;
-    bool drawn = CORNERS == 3   ? shape_triangle(mirrored, state, shape)
-                 : CORNERS == 2 ? shape_line(state, shape, half_width)
-                                : shape_point(shape);
+    bool drawn = DRAWN_CORNERS == 3   ? shape_triangle(mirrored, state, shape)
+                 : DRAWN_CORNERS == 2 ? shape_line(state, shape, half_width)
+                                      : shape_point(shape);
+    if (IN_PARTS)
+        shape.back = faces_back;
     ivec4 box = pixel_box(shape.low, shape.high, state);
-    vec3 w = vec3(v[0].clip.z, v[1].clip.z, v[2].clip.z);
+    vec3 w = corner_ws();
     bvec3 near = lessThan(z, vec3(0)), far = greaterThan(z, w);
     bool clipped = !HAS(SETUP_DEPTH_CLAMP) && any(bvec2(all(near), all(far)));
     bool empty = any(greaterThan(box.xy, box.zw));
@@ -420,6 +510,10 @@ bool set_up(setup_slice slice, uint number, uint word)
     put_bits(PLANE_FLAGS, place.id << PLANE_FLAGS_ID_SHIFT | (shape.back ? PLANE_FLAG_BACK : 0) |
                               (any(bvec2(any(near), any(far))) ? PLANE_FLAG_CROSSES : 0));
     put_planes(z, w, shape, state);
+    if (HAS(SETUP_LAYERS | SETUP_VIEWPORTS))
+        put_bits(batch.status_word, status);
+    if (HAS(SETUP_LAYERS))
+        touch_layer(STATUS_LAYER(status), word);
 
     Edge edges[3] = make_edges(shape, half_width);
     stage_edge_record(edges, box);
@@ -439,7 +533,18 @@ void main()
         index += min(place, count - 1);
         number = place < count ? number - (place << LOG2_SLICE_LANES) : SETUP_GROUP_SIZE;
     }
-    uint drawn = subgroupBallot(set_up(slices[index], number, word)).x;
-    subgroupBarrier();
-    store_edge_records(first_word, drawn);
+    if (HAS(SETUP_SPREAD))
+        word = first_word *= SETUP_PARTS;
+
+    // The parts of 32 triangles fill three words, in order.
+    [[dont_unroll]] for (uint i = 0;; i++) {
+        uint place = i * SETUP_GROUP_SIZE + gl_LocalInvocationID.x;
+        if (IN_PARTS)
+            number = groups * SETUP_GROUP_SIZE + place / SETUP_PARTS;
+        bool drawn = set_up(slices[index], number, place % SETUP_PARTS, word + i);
+        store_edge_records(first_word + i, drawn);
+        if (!IN_PARTS || i == SETUP_PARTS - 1)
+            break;
+        subgroupBarrier();
+    }
 }

@@ -29,6 +29,7 @@
 #define SETUP_BINDING_EDGES 4
 #define SETUP_BINDING_BINS 5
 #define SETUP_BINDING_STRIPS 6 /* with SETUP_RESTART: see strip_place */
+#define SETUP_BINDING_LAYERS 7 /* with SETUP_LAYERS: a layer_progress */
 
 /* Specialization constants. */
 #define SETUP_CONSTANT_TOPOLOGY 0 /* VkPrimitiveTopology */
@@ -50,6 +51,17 @@
 #define SETUP_COUNT_SHIFT 8
 #define SETUP_FEWEST_LANES 4u
 #define SETUP_MOST_LANES 16u
+/* Word w of the slices stands for SETUP_PARTS words of the bins, from SETUP_PARTS * w on, and for
+ * their records. A filled primitive uses only the first. Not with SETUP_SHARES_WARPS. */
+#define SETUP_SPREAD 0x400u
+#define SETUP_PARTS 3u
+/* With SETUP_SPREAD: a triangle is drawn as its edges, or its vertices. */
+#define SETUP_POLYGON_LINES 0x800u
+#define SETUP_POLYGON_POINTS 0x1000u
+/* The provoking vertex's status picks the layer, or the viewport, and a primitive for one that does
+ * not exist is dropped. With either, that status goes in the plane record's status_word. */
+#define SETUP_LAYERS 0x2000u
+#define SETUP_VIEWPORTS 0x4000u
 
 /* Tile (column, row) starts at pixel (column << SETUP_LOG2_TILE_WIDTH, row << log2_tile_height).
  * Its bin is at word first_bin + row * row_words + column * bin_words, modulo 2^32. */
@@ -57,6 +69,7 @@ struct setup_batch {
     uint32_t plane_words;
     uint32_t log2_tile_height;
     uint32_t first_bin, row_words, bin_words;
+    uint32_t layer_count, status_word;
 };
 
 /* Some whole instances of a draw, or a run of the primitives of one. With SETUP_RESTART a primitive
@@ -81,6 +94,7 @@ struct setup_state {
     /* Unless SETUP_FLOAT_DEPTH, the constant is already multiplied by 2^(1 - bits). */
     float bias_constant, bias_slope, bias_clamp;
     float line_width;
+    uint32_t first_viewport, viewport_count; /* with SETUP_VIEWPORTS: the states to use instead */
 };
 
 /* With SETUP_RESTART, find_strips.comp runs before the vertex program, as one workgroup whose y is

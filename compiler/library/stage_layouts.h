@@ -22,6 +22,7 @@
 #define STAGE_BINDING_COUNT 9
 
 #define STAGE_MAX_VERTEX_BINDINGS 16
+#define STAGE_MAX_VIEWPORTS 16
 #define STAGE_MAX_STATES 65536
 #define STAGE_NONE 0xffffffffu
 
@@ -71,6 +72,14 @@ struct vertex_parameters {
 /* A primitive is dropped if its vertices share one of these bits of VERTEX_STATUS: each stands for
  * a clip or cull distance that is negative. */
 #define VERTEX_STATUS_OUTSIDE 0xffffu
+/* Layer and ViewportIndex. One that is too large for its field is stored as the largest. */
+#define VERTEX_STATUS_LAYER_SHIFT 16
+#define VERTEX_STATUS_LAYER_MASK 0x1ffu
+#define VERTEX_STATUS_VIEWPORT_SHIFT 25
+#define VERTEX_STATUS_VIEWPORT_MASK 0x1fu
+#define STATUS_LAYER(status) ((status) >> VERTEX_STATUS_LAYER_SHIFT & VERTEX_STATUS_LAYER_MASK)
+#define STATUS_VIEWPORT(status)                                                                    \
+    ((status) >> VERTEX_STATUS_VIEWPORT_SHIFT & VERTEX_STATUS_VIEWPORT_MASK)
 /* The element is the restart index, and no other word of the record is written. */
 #define VERTEX_STATUS_RESTART 0x80000000u
 
@@ -122,6 +131,10 @@ struct fragment_parameters {
  * A tile in shared memory is a run of layers, each with one word for every pixel. An attachment has
  * a layer for each word of its texel, in its own packed format; a smaller texel is in the low bits.
  * Within a layer the four pixels of a quad are neighbours, and quads go row by row. */
+
+/* The workgroup z of a fragment program, and of `tile`, has the framebuffer's layer from this bit
+ * up. With multiview that is the view. */
+#define TILE_LAYER_SHIFT 8
 
 /* In words from the start of a layer. */
 #define TILE_PIXEL(x, y, log2_width)                                                               \
