@@ -1,11 +1,13 @@
-/* arithmetic.c: arithmetic, logic, comparisons and conversions, one component at a time. */
+/* arithmetic.c: arithmetic, logic and comparisons, one component at a time. */
+#include <math.h>
+
 #include "frontend/expand.h"
 #include "frontend/reader.h"
+#include "ir/widths/evaluate.h"
 
-enum { SWAP = 1, NEGATE = 2 };
+enum { SWAP = 1, NEGATE = 2, SHIFTS = 4 };
 
 #define EXPANDED IR_OP_COUNT /* by expand(), below */
-#define COPIED IR_OP_MOV
 
 /* An instruction whose operands all have one class, and as many components as its result. */
 struct rule {
@@ -43,17 +45,15 @@ static const struct rule rules[] = {
     [SpvOpUMod] = INT(2, IR_OP_UMOD),
     [SpvOpSRem] = INT(2, IR_OP_IREM),
     [SpvOpSMod] = INT(2, IR_OP_IMOD),
-    [SpvOpShiftRightLogical] = INT(2, IR_OP_USHR),
-    [SpvOpShiftRightArithmetic] = INT(2, IR_OP_ISHR),
-    [SpvOpShiftLeftLogical] = INT(2, IR_OP_ISHL),
+    [SpvOpShiftRightLogical] = { 2, CLASS_INT, CLASS_INT, IR_OP_USHR, SHIFTS },
+    [SpvOpShiftRightArithmetic] = { 2, CLASS_INT, CLASS_INT, IR_OP_ISHR, SHIFTS },
+    [SpvOpShiftLeftLogical] = { 2, CLASS_INT, CLASS_INT, IR_OP_ISHL, SHIFTS },
     [SpvOpBitwiseOr] = INT(2, IR_OP_IOR),
     [SpvOpBitwiseXor] = INT(2, IR_OP_IXOR),
     [SpvOpBitwiseAnd] = INT(2, IR_OP_IAND),
     [SpvOpNot] = INT(1, IR_OP_INOT),
     [SpvOpBitReverse] = INT(1, IR_OP_BIT_REVERSE),
     [SpvOpBitCount] = INT(1, IR_OP_POPCOUNT),
-    [SpvOpUConvert] = INT(1, COPIED),
-    [SpvOpSConvert] = INT(1, COPIED),
 
     [SpvOpFNegate] = FLOAT(1, IR_OP_FNEG),
     [SpvOpFAdd] = FLOAT(2, IR_OP_FADD),
@@ -63,12 +63,6 @@ static const struct rule rules[] = {
     [SpvOpFRem] = FLOAT(2, EXPANDED),
     [SpvOpFMod] = FLOAT(2, EXPANDED),
     [SpvOpQuantizeToF16] = FLOAT(1, EXPANDED),
-    [SpvOpFConvert] = FLOAT(1, COPIED),
-
-    [SpvOpConvertFToU] = { 1, CLASS_FLOAT, CLASS_INT, IR_OP_F2U },
-    [SpvOpConvertFToS] = { 1, CLASS_FLOAT, CLASS_INT, IR_OP_F2I },
-    [SpvOpConvertUToF] = { 1, CLASS_INT, CLASS_FLOAT, IR_OP_U2F },
-    [SpvOpConvertSToF] = { 1, CLASS_INT, CLASS_FLOAT, IR_OP_I2F },
 
     [SpvOpLogicalEqual] = LOGIC(2, IR_OP_IXOR, NEGATE),
     [SpvOpLogicalNotEqual] = LOGIC(2, IR_OP_IXOR, 0),
@@ -109,7 +103,12 @@ static struct ir_instr *remainder_of(struct ir_builder *b, struct ir_instr *x, s
     struct ir_instr *quotient = ir_op(b, rounding, expand_divide(b, x, y));
     struct ir_instr *rest = OP(FSUB, x, OP(FMUL, quotient, y));
     /* An approximate quotient can fall just short of a whole one, which would make mod(6, 3) 3. */
-    return OP(SELECT, OP(FEQ, OP(FABS, rest), OP(FABS, y)), F32(0), rest);
+    return OP(SELECT, OP(FEQ, OP(FABS, rest), OP(FABS, y)), FLOAT_LIKE(x, 0), rest);
+}
+
+static struct ir_instr *without_sign(struct ir_builder *b, struct ir_instr *x)
+{
+    return ir_op_imm(b, IR_OP_IAND, x, ir_all_ones(x->bits - 1));
 }
 
 static struct ir_instr *expand(struct ir_builder *b, uint32_t opcode, struct ir_instr *x,
@@ -121,8 +120,8 @@ static struct ir_instr *expand(struct ir_builder *b, uint32_t opcode, struct ir_
     case SpvOpFMod: return remainder_of(b, x, y, IR_OP_FFLOOR);
     case SpvOpQuantizeToF16: return expand_quantize_to_half(b, x);
     /* These two test bits, which no rewrite that assumes finite numbers can undo. */
-    case SpvOpIsNan: return OP(ULT, U32(FLOAT_INFINITY), OP(IAND, x, U32(FLOAT_MAGNITUDE)));
-    case SpvOpIsInf: return OP(IEQ, OP(IAND, x, U32(FLOAT_MAGNITUDE)), U32(FLOAT_INFINITY));
+    case SpvOpIsNan: return OP(ULT, FLOAT_LIKE(x, INFINITY), without_sign(b, x));
+    case SpvOpIsInf: return OP(IEQ, without_sign(b, x), FLOAT_LIKE(x, INFINITY));
     default: return OP(IOR, OP(FLT, x, y), OP(FLT, y, x)); /* ordered and unequal */
     }
 }
@@ -131,14 +130,16 @@ static void apply_rule(struct reader *r, const struct rule *rule)
 {
     struct ir_builder *b = &r->b;
     uint32_t count = value_at(r, 3)->type->scalars;
-    struct ir_instr *const *x = spirv_components(r, 3, rule->operand_class, count), *const *y = x;
+    unsigned bits = rule->op != EXPANDED              ? bits_at(r, 3)
+                    : r->opcode == SpvOpQuantizeToF16 ? 32
+                                                      : formula_bits_at(r, 3);
+    struct ir_instr *const *x = spirv_components_as(r, 3, rule->operand_class, count, bits),
+                           *const *y = x;
     if (rule->operand_count == 2)
-        y = spirv_components(r, 4, rule->operand_class, count);
+        y = spirv_components_as(r, 4, rule->operand_class, count, rule->flags & SHIFTS ? 32 : bits);
     struct ir_instr **result = spirv_vector_result(r, rule->result_class, count);
     for (uint32_t i = 0; i < count; i++) {
-        if (rule->op == COPIED)
-            result[i] = x[i];
-        else if (rule->op == EXPANDED)
+        if (rule->op == EXPANDED)
             result[i] = expand(b, r->opcode, x[i], y[i]);
         else if (rule->flags & SWAP)
             result[i] = ir_op(b, rule->op, y[i], x[i]);
@@ -147,15 +148,6 @@ static void apply_rule(struct reader *r, const struct rule *rule)
         if (rule->flags & NEGATE)
             result[i] = OP(INOT, result[i]);
     }
-}
-
-static void read_bitcast(struct reader *r)
-{
-    const struct ir_type *from = value_at(r, 3)->type;
-    enum scalar_class to = class_of(spirv_result_type(r));
-    if (class_of(from) == CLASS_BOOL || to == CLASS_BOOL)
-        invalid(r, "booleans have no bits to cast");
-    apply_rule(r, &(struct rule){ 1, class_of(from), to, COPIED });
 }
 
 static void read_any_or_all(struct reader *r, enum ir_op op)
@@ -171,8 +163,9 @@ static void read_bit_field(struct reader *r, enum ir_op op)
 {
     bool insert = op == IR_OP_BITFIELD_INSERT;
     uint32_t count = value_at(r, 3)->type->scalars;
-    struct ir_instr *const *base = spirv_components(r, 3, CLASS_INT, count);
-    struct ir_instr *const *inserted = spirv_components(r, 3 + insert, CLASS_INT, count);
+    struct ir_instr *const *base = spirv_components_as(r, 3, CLASS_INT, count, bits_at(r, 3));
+    struct ir_instr *const *inserted =
+        spirv_components_as(r, 3 + insert, CLASS_INT, count, bits_at(r, 3));
     struct ir_instr *offset = spirv_scalar(r, 4 + insert, CLASS_INT);
     struct ir_instr *width = spirv_scalar(r, 5 + insert, CLASS_INT);
     struct ir_instr **result = spirv_vector_result(r, CLASS_INT, count);
@@ -196,8 +189,8 @@ static struct ir_instr *high_half(struct ir_builder *b, uint32_t opcode, struct 
 static void read_double_width(struct reader *r, enum ir_op low_op)
 {
     uint32_t count = spirv_pair_length(r, CLASS_INT, CLASS_INT);
-    struct ir_instr *const *x = spirv_components(r, 3, CLASS_INT, count);
-    struct ir_instr *const *y = spirv_components(r, 4, CLASS_INT, count);
+    struct ir_instr *const *x = spirv_components_as(r, 3, CLASS_INT, count, bits_at(r, 3));
+    struct ir_instr *const *y = spirv_components_as(r, 4, CLASS_INT, count, bits_at(r, 3));
     struct ir_instr **result = spirv_result(r, spirv_result_type(r));
     for (uint32_t i = 0; i < count; i++) {
         result[i] = ir_op(&r->b, low_op, x[i], y[i]);
@@ -212,7 +205,6 @@ void spirv_read_arithmetic(struct reader *r)
         return;
     }
     switch (r->opcode) {
-    case SpvOpBitcast: read_bitcast(r); break;
     case SpvOpSelect: spirv_read_select(r); break;
     case SpvOpAny: read_any_or_all(r, IR_OP_IOR); break;
     case SpvOpAll: read_any_or_all(r, IR_OP_IAND); break;
@@ -230,6 +222,7 @@ void spirv_read_arithmetic(struct reader *r)
     case SpvOpMatrixTimesMatrix:
     case SpvOpOuterProduct:
     case SpvOpDot: spirv_read_matrix(r); break;
-    default: spirv_refuse_opcode(r);
+    case SpvOpSDot ... SpvOpSUDotAccSat: spirv_read_integer_dot(r); break;
+    default: spirv_read_conversion(r);
     }
 }

@@ -70,7 +70,7 @@ static void check_built_in(struct reader *r, uint32_t built_in, const struct ir_
         unsupported(r, "the built-in %s is not supported", name);
     const struct ir_type *element = type->kind == IR_TYPE_ARRAY ? type->element : type;
     if (shape.array != (element != type) || class_of(element) != shape.class ||
-        element->scalars != shape.components)
+        element->scalars != shape.components || element->widths & IR_OTHER_WIDTHS)
         invalid(r, "the built-in %s has the wrong type", name);
 }
 

@@ -84,7 +84,8 @@ static void construct_vector(struct reader *r, const struct ir_type *type)
     uint32_t filled = 0, position = 3;
     for (; position < r->length && filled < type->length; position++) {
         uint32_t count = value_at(r, position)->type->scalars;
-        struct ir_instr *const *piece = spirv_components(r, position, class_of(type), count);
+        struct ir_instr *const *piece =
+            spirv_components_as(r, position, class_of(type), count, type->widths);
         for (uint32_t i = 0; i < count; i++, filled++) {
             if (filled < type->length)
                 result[filled] = piece[i];
@@ -113,8 +114,8 @@ static void read_shuffle(struct reader *r)
     enum scalar_class class = class_of(spirv_result_type(r));
     uint32_t first_count = value_at(r, 3)->type->scalars;
     uint32_t second_count = value_at(r, 4)->type->scalars;
-    struct ir_instr *const *first = spirv_components(r, 3, class, first_count);
-    struct ir_instr *const *second = spirv_components(r, 4, class, second_count);
+    struct ir_instr *const *first = spirv_components_as(r, 3, class, first_count, bits_at(r, 3));
+    struct ir_instr *const *second = spirv_components_as(r, 4, class, second_count, bits_at(r, 3));
     struct ir_instr **result = spirv_vector_result(r, class, r->length - 5);
     for (uint32_t i = 0; i < r->length - 5; i++) {
         uint32_t index = word(r, 5 + i);
@@ -131,8 +132,9 @@ static void read_dynamic(struct reader *r, bool insert)
 {
     const struct ir_type *type = value_at(r, 3)->type;
     enum scalar_class class = class_of(type);
-    struct ir_instr *const *vector = spirv_components(r, 3, class, type->scalars);
-    struct ir_instr *inserted = insert ? spirv_scalar(r, 4, class) : NULL;
+    struct ir_instr *const *vector = spirv_components_as(r, 3, class, type->scalars, type->widths);
+    struct ir_instr *inserted =
+        insert ? spirv_components_as(r, 4, class, 1, type->widths)[0] : NULL;
     struct ir_instr *index = spirv_scalar(r, 4 + insert, CLASS_INT);
     struct ir_instr **result = spirv_vector_result(r, class, insert ? type->scalars : 1);
     result[0] = vector[0];

@@ -70,18 +70,14 @@ static void read_composite(struct reader *r)
     }
 }
 
-/* Whether the operation is on something that only reflection accepts, and nothing folds. */
-static bool has_other_widths(struct reader *r)
+/* Whether the operation is on something that only reflection accepts. */
+static bool has_unread_operands(struct reader *r)
 {
     for (uint32_t i = 1; i < r->length; i++) {
         if (!names_id(r, i))
             continue;
         const struct id *id = find_id(r, i);
         if (!id || (id->kind != ID_TYPE && id->kind != ID_VALUE))
-            return true;
-        const struct ir_type *type = id->kind == ID_TYPE ? id->type.ir : id->value.type;
-        unsigned bits = type->scalars ? spirv_scalar_bits(type, 0) : 32;
-        if (bits != 1 && bits != 32)
             return true;
     }
     return false;
@@ -99,7 +95,7 @@ static void read_operation(struct reader *r)
     r->opcode = opcode;
 
     enum spirv_family family = spirv_opcode_info(opcode)->family;
-    if (r->options->declarations_only && has_other_widths(r))
+    if (r->options->declarations_only && has_unread_operands(r))
         family = SPIRV_FAMILY_OTHER;
     if (family == SPIRV_FAMILY_ARITHMETIC)
         spirv_read_arithmetic(r);

@@ -31,7 +31,7 @@ struct exit {
 struct switch_case {
     struct block *block;
     struct exit exit;
-    VEC(uint32_t) literals;
+    VEC(uint64_t) literals;
     struct ir_instr *branch;
     struct switch_case *following; /* in the IR */
     struct ir_instr *fallen_into;  /* a flag, or NULL */
@@ -273,12 +273,14 @@ static struct switch_case *case_at(struct flow *f, struct switch_cases *cases, u
 static void find_cases(struct flow *f, struct switch_cases *cases)
 {
     struct reader *r = f->r;
-    cases->selector = spirv_scalar(r, 1, CLASS_INT);
+    cases->selector = spirv_components_as(r, 1, CLASS_INT, 1, bits_at(r, 1))[0];
     cases->items = arena_new(r->scratch, struct switch_case, r->length / 2);
     cases->fallback = case_at(f, cases, 2);
-    for (uint32_t i = 3; i < r->length; i += 2) {
-        struct switch_case *target = case_at(f, cases, i + 1);
-        vec_push(r->scratch, target ? &target->literals : &cases->empty.literals, word(r, i));
+    bool wide = cases->selector->bits == 64;
+    for (uint32_t i = 3; i < r->length; i += 2 + wide) {
+        struct switch_case *target = case_at(f, cases, i + 1 + wide);
+        vec_push(r->scratch, target ? &target->literals : &cases->empty.literals,
+                 word(r, i) | (wide ? (uint64_t)word(r, i + 1) << 32 : 0));
     }
 }
 
@@ -329,7 +331,7 @@ static struct ir_instr *or_matches(struct ir_builder *b, struct ir_instr *any,
                                    const struct switch_cases *cases, const struct switch_case *c)
 {
     vec_for_each (literal, &c->literals)
-        any = either(b, any, ir_op(b, IR_OP_IEQ, cases->selector, ir_u32(b, *literal)));
+        any = either(b, any, ir_op_imm(b, IR_OP_IEQ, cases->selector, *literal));
     return any;
 }
 

@@ -7,19 +7,28 @@
 static inline struct ir_instr *expand_divide(struct ir_builder *b, struct ir_instr *x,
                                              struct ir_instr *y)
 {
-    return OP(FMUL, x, OP(FRCP, y));
+    return x->bits == 64 ? OP(FDIV, x, y) : OP(FMUL, x, OP(FRCP, y));
+}
+
+static inline struct ir_instr *expand_reciprocal(struct ir_builder *b, struct ir_instr *x)
+{
+    return x->bits == 64 ? OP(FDIV, FLOAT_LIKE(x, 1), x) : OP(FRCP, x);
 }
 
 /* The index of the highest or lowest set bit, or -1. */
 static inline struct ir_instr *expand_highest_bit(struct ir_builder *b, struct ir_instr *x)
 {
-    return OP(ISUB, U32(31), OP(CLZ, x));
+    return OP(ISUB, INT_LIKE(x, x->bits - 1), OP(CLZ, x));
 }
 
 static inline struct ir_instr *expand_lowest_bit(struct ir_builder *b, struct ir_instr *x)
 {
     return expand_highest_bit(b, OP(IAND, x, OP(INEG, x)));
 }
+
+/* conversions.c: the same bits, in order, as scalars of another width. */
+void expand_regroup(struct ir_builder *b, struct ir_instr *const *from, uint32_t count,
+                    struct ir_instr **to, unsigned bits);
 
 /* matrix.c */
 struct ir_instr *expand_dot(struct ir_builder *b, struct ir_instr *const *x,

@@ -72,23 +72,26 @@ static struct ir_instr *expand(struct ir_builder *b, uint32_t function, struct i
 {
     switch (function) {
     case GLSLstd450FSign:
-        return OP(SELECT, OP(FLT, F32(0), OP(FABS, x)), expand_copy_sign(b, F32(1), x), F32(0));
+        return OP(SELECT, OP(FLT, FLOAT_LIKE(x, 0), OP(FABS, x)),
+                  expand_copy_sign(b, FLOAT_LIKE(x, 1), x), FLOAT_LIKE(x, 0));
     case GLSLstd450Fract: return OP(FSUB, x, OP(FFLOOR, x));
-    case GLSLstd450Radians: return OP(FMUL, x, F32(M_PI / 180));
-    case GLSLstd450Degrees: return OP(FMUL, x, F32(180 / M_PI));
-    case GLSLstd450Step: return OP(SELECT, OP(FLT, y, x), F32(0), F32(1));
+    case GLSLstd450Radians: return OP(FMUL, x, FLOAT_LIKE(x, M_PI / 180));
+    case GLSLstd450Degrees: return OP(FMUL, x, FLOAT_LIKE(x, 180 / M_PI));
+    case GLSLstd450Step: return OP(SELECT, OP(FLT, y, x), FLOAT_LIKE(x, 0), FLOAT_LIKE(x, 1));
     case GLSLstd450FClamp:
     case GLSLstd450NClamp: return OP(FMIN, OP(FMAX, x, y), z);
-    case GLSLstd450FMix: return OP(FADD, OP(FMUL, x, OP(FSUB, F32(1), z)), OP(FMUL, y, z));
+    case GLSLstd450FMix:
+        return OP(FADD, OP(FMUL, x, OP(FSUB, FLOAT_LIKE(x, 1), z)), OP(FMUL, y, z));
     case GLSLstd450SmoothStep: {
         struct ir_instr *t =
             expand_clamp(b, expand_divide(b, OP(FSUB, z, x), OP(FSUB, y, x)), 0, 1);
-        return OP(FMUL, OP(FMUL, t, t), OP(FADD, OP(FMUL, t, F32(-2)), F32(3)));
+        return OP(FMUL, OP(FMUL, t, t), OP(FADD, OP(FMUL, t, FLOAT_LIKE(x, -2)), FLOAT_LIKE(x, 3)));
     }
-    case GLSLstd450Fma: return OP(FADD, OP(FMUL, x, y), z);
-    case GLSLstd450SSign: return OP(IMIN, OP(IMAX, x, U32(-1)), U32(1));
+    case GLSLstd450Fma: return x->bits == 64 ? OP(FFMA, x, y, z) : OP(FADD, OP(FMUL, x, y), z);
+    case GLSLstd450SSign: return OP(IMIN, OP(IMAX, x, INT_LIKE(x, -1)), INT_LIKE(x, 1));
     case GLSLstd450FindILsb: return expand_lowest_bit(b, x);
-    case GLSLstd450FindSMsb: return expand_highest_bit(b, OP(IXOR, x, OP(ISHR, x, U32(31))));
+    case GLSLstd450FindSMsb:
+        return expand_highest_bit(b, OP(IXOR, x, OP(ISHR, x, U32(x->bits - 1))));
     case GLSLstd450FindUMsb: return expand_highest_bit(b, x);
     case GLSLstd450UClamp: return OP(UMIN, OP(UMAX, x, y), z);
     case GLSLstd450SClamp: return OP(IMIN, OP(IMAX, x, y), z);
@@ -103,7 +106,21 @@ static uint32_t first_operand_length(struct reader *r)
 
 static struct ir_instr *const *floats(struct reader *r, uint32_t operand, uint32_t count)
 {
-    return spirv_components(r, FIRST_OPERAND + operand, CLASS_FLOAT, count);
+    return spirv_components_as(r, FIRST_OPERAND + operand, CLASS_FLOAT, count,
+                               formula_bits_at(r, FIRST_OPERAND));
+}
+
+static unsigned working_bits(struct reader *r, uint32_t function)
+{
+    const struct rule *rule = &rules[function];
+    if (function >= GLSLstd450Sin && function <= GLSLstd450Log2)
+        return 32;
+    bool never_rounds = rule->op == EXPANDED
+                            ? function == GLSLstd450FClamp || function == GLSLstd450NClamp ||
+                                  function == GLSLstd450Step
+                            : !(ir_op_info[rule->op].properties & IR_IS_APPROXIMATE);
+    return rule->class == CLASS_INT || never_rounds ? bits_at(r, FIRST_OPERAND)
+                                                    : formula_bits_at(r, FIRST_OPERAND);
 }
 
 static void apply_rule(struct reader *r, uint32_t function)
@@ -111,10 +128,14 @@ static void apply_rule(struct reader *r, uint32_t function)
     const struct rule *rule = &rules[function];
     uint32_t count = first_operand_length(r);
     struct ir_instr **result = spirv_vector_result(r, rule->class, count);
+    struct ir_instr *const *operands[3] = { 0 };
+    for (uint32_t i = 0; i < rule->operand_count; i++)
+        operands[i] = spirv_components_as(r, FIRST_OPERAND + i, rule->class, count,
+                                          working_bits(r, function));
     for (uint32_t i = 0; i < count; i++) {
         struct ir_instr *srcs[3] = { 0 };
         for (uint32_t operand = 0; operand < rule->operand_count; operand++)
-            srcs[operand] = spirv_components(r, FIRST_OPERAND + operand, rule->class, count)[i];
+            srcs[operand] = operands[operand][i];
         result[i] = rule->op == EXPANDED ? expand(&r->b, function, srcs[0], srcs[1], srcs[2])
                                          : ir_op(&r->b, rule->op, srcs[0], srcs[1]);
     }
@@ -125,7 +146,8 @@ static struct ir_instr *split_whole(struct ir_builder *b, struct ir_instr *x,
 {
     *whole = OP(FTRUNC, x);
     /* The comparison gives an infinity the fraction 0. */
-    struct ir_instr *fraction = OP(SELECT, OP(FEQ, x, *whole), F32(0), OP(FSUB, x, *whole));
+    struct ir_instr *fraction =
+        OP(SELECT, OP(FEQ, x, *whole), FLOAT_LIKE(x, 0), OP(FSUB, x, *whole));
     return expand_copy_sign(b, OP(FABS, fraction), x);
 }
 
@@ -147,7 +169,9 @@ static void read_split(struct reader *r, bool is_frexp, bool to_struct)
     const struct ir_type *type = ir_deref_type(path);
     if (class_of(type) != class || type->scalars != count)
         invalid(r, "the pointer's type does not fit the second result");
-    spirv_store(r, path, &(struct value){ type, second }, spirv_uniformity(r, FIRST_OPERAND + 1));
+    struct value stored = { type, second };
+    spirv_fit_result(r, &stored);
+    spirv_store(r, path, &stored, spirv_uniformity(r, FIRST_OPERAND + 1));
 }
 
 static void read_ldexp(struct reader *r)
@@ -166,12 +190,13 @@ static void read_square_matrix(struct reader *r, bool invert)
     const struct ir_type *type = matrix->type;
     if (type->kind != IR_TYPE_MATRIX || type->length != type->element->length)
         invalid(r, "the operand must be a square matrix");
+    struct ir_instr *const *scalars =
+        spirv_scalars_as(r, matrix, formula_bits_at(r, FIRST_OPERAND));
     if (invert) {
         spirv_match(r, spirv_result_type(r), type);
-        expand_inverse(&r->b, matrix->scalars, type->length, spirv_result(r, type));
+        expand_inverse(&r->b, scalars, type->length, spirv_result(r, type));
     } else {
-        *spirv_vector_result(r, CLASS_FLOAT, 1) =
-            expand_determinant(&r->b, matrix->scalars, type->length);
+        *spirv_vector_result(r, CLASS_FLOAT, 1) = expand_determinant(&r->b, scalars, type->length);
     }
 }
 
@@ -180,7 +205,8 @@ enum packing { SNORM, UNORM, HALF };
 static void read_pack(struct reader *r, enum packing packing, uint32_t count)
 {
     struct ir_builder *b = &r->b;
-    struct ir_instr *const *x = floats(r, 0, count), *packed = NULL;
+    struct ir_instr *const *x = spirv_components(r, FIRST_OPERAND, CLASS_FLOAT, count),
+                           *packed = NULL;
     uint32_t bits = 32 / count, excess = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct ir_instr *code = packing == HALF    ? expand_to_half(b, x[i])
@@ -204,13 +230,23 @@ static void read_unpack(struct reader *r, enum packing packing, uint32_t count)
     }
 }
 
+static void read_double_words(struct reader *r, bool joins)
+{
+    struct ir_instr *const *x = spirv_components_as(
+        r, FIRST_OPERAND, joins ? CLASS_INT : CLASS_FLOAT, joins ? 2 : 1, joins ? 32 : 64);
+    expand_regroup(&r->b, x, joins ? 2 : 1,
+                   spirv_vector_result(r, joins ? CLASS_FLOAT : CLASS_INT, joins ? 1 : 2),
+                   joins ? 64 : 32);
+}
+
 static void read_length(struct reader *r, bool of_difference)
 {
     struct ir_builder *b = &r->b;
     uint32_t count = first_operand_length(r);
     struct ir_instr *const *x = floats(r, 0, count), *v[4] = { 0 };
+    struct ir_instr *const *y = of_difference ? floats(r, 1, count) : NULL;
     for (uint32_t i = 0; i < count; i++)
-        v[i] = of_difference ? OP(FSUB, x[i], floats(r, 1, count)[i]) : x[i];
+        v[i] = y ? OP(FSUB, x[i], y[i]) : x[i];
     *spirv_vector_result(r, CLASS_FLOAT, 1) =
         count == 1 ? OP(FABS, v[0]) : OP(FSQRT, expand_dot(b, v, v, count));
 }
@@ -220,14 +256,14 @@ static void read_refract(struct reader *r, struct ir_instr **result, uint32_t co
     struct ir_builder *b = &r->b;
     struct ir_instr *const *incident = floats(r, 0, count), *const *normal = floats(r, 1, count);
     struct ir_instr *eta = floats(r, 2, 1)[0], *cosine = expand_dot(b, normal, incident, count);
-    struct ir_instr *sine_squared = OP(FSUB, F32(1), OP(FMUL, cosine, cosine));
-    struct ir_instr *k = OP(FSUB, F32(1), OP(FMUL, OP(FMUL, eta, eta), sine_squared));
+    struct ir_instr *sine_squared = OP(FSUB, FLOAT_LIKE(eta, 1), OP(FMUL, cosine, cosine));
+    struct ir_instr *k = OP(FSUB, FLOAT_LIKE(eta, 1), OP(FMUL, OP(FMUL, eta, eta), sine_squared));
     struct ir_instr *along_normal = OP(FADD, OP(FMUL, eta, cosine), OP(FSQRT, k));
-    struct ir_instr *reflects = OP(FLT, k, F32(0));
+    struct ir_instr *reflects = OP(FLT, k, FLOAT_LIKE(eta, 0));
     for (uint32_t i = 0; i < count; i++) {
         struct ir_instr *bent =
             OP(FSUB, OP(FMUL, eta, incident[i]), OP(FMUL, along_normal, normal[i]));
-        result[i] = OP(SELECT, reflects, F32(0), bent);
+        result[i] = OP(SELECT, reflects, FLOAT_LIKE(eta, 0), bent);
     }
 }
 
@@ -248,11 +284,12 @@ static void read_direction(struct reader *r, uint32_t function)
         for (uint32_t i = 0; i < count; i++)
             result[i] = OP(FMUL, x[i], scale);
     } else if (function == GLSLstd450FaceForward) {
-        struct ir_instr *facing = OP(FLT, expand_dot(b, floats(r, 2, count), y, count), F32(0));
+        struct ir_instr *facing =
+            OP(FLT, expand_dot(b, floats(r, 2, count), y, count), FLOAT_LIKE(*x, 0));
         for (uint32_t i = 0; i < count; i++)
             result[i] = OP(SELECT, facing, x[i], OP(FNEG, x[i]));
     } else if (function == GLSLstd450Reflect) {
-        struct ir_instr *scale = OP(FMUL, expand_dot(b, y, x, count), F32(-2));
+        struct ir_instr *scale = OP(FMUL, expand_dot(b, y, x, count), FLOAT_LIKE(*x, -2));
         for (uint32_t i = 0; i < count; i++)
             result[i] = OP(FADD, OP(FMUL, scale, y[i]), x[i]);
     } else {
@@ -285,6 +322,8 @@ void spirv_read_glsl(struct reader *r)
     case GLSLstd450UnpackSnorm2x16: read_unpack(r, SNORM, 2); break;
     case GLSLstd450UnpackUnorm2x16: read_unpack(r, UNORM, 2); break;
     case GLSLstd450UnpackHalf2x16: read_unpack(r, HALF, 2); break;
+    case GLSLstd450PackDouble2x32: read_double_words(r, true); break;
+    case GLSLstd450UnpackDouble2x32: read_double_words(r, false); break;
     case GLSLstd450Length: read_length(r, false); break;
     case GLSLstd450Distance: read_length(r, true); break;
     case GLSLstd450Cross:

@@ -56,7 +56,7 @@ void spirv_read_interpolation(struct reader *r)
     }
     struct ir_instr **result = spirv_vector_result(r, CLASS_FLOAT, type->scalars);
     for (uint32_t i = 0; i < type->scalars; i++) {
-        result[i] = ir_build(&r->b, op, 32, ir_op_info[op].src_count, srcs);
+        result[i] = ir_build(&r->b, op, type->widths, ir_op_info[op].src_count, srcs);
         result[i]->imm = i;
     }
 }

@@ -96,7 +96,7 @@ static void take_gather_offsets(struct reader *r, struct access *a, uint32_t pos
     if (type->kind != IR_TYPE_ARRAY || type->length != GATHERED || type->scalars != 2 * GATHERED ||
         class_of(type->element) != CLASS_INT)
         invalid(r, "the offsets must be an array of four pairs of integers");
-    a->gather_offsets = offsets->scalars;
+    a->gather_offsets = spirv_scalars_as(r, offsets, 32);
 }
 
 /* The operands follow their mask in the order of its bits. */

@@ -59,7 +59,7 @@ void expand_inverse(struct ir_builder *b, struct ir_instr *const *matrix, uint32
 {
     struct minors minors = { b, matrix, size };
     unsigned all = (1U << size) - 1;
-    struct ir_instr *scale[2] = { OP(FRCP, minor_of(&minors, all, all)) };
+    struct ir_instr *scale[2] = { expand_reciprocal(b, minor_of(&minors, all, all)) };
     scale[1] = OP(FNEG, scale[0]);
     for (unsigned column = 0; column < size; column++) {
         for (unsigned row = 0; row < size; row++) {
@@ -84,7 +84,8 @@ static struct matrix matrix_at(struct reader *r, uint32_t position)
 {
     const struct value *value = value_at(r, position);
     struct matrix matrix = shape_of(r, value->type);
-    matrix.scalars = value->scalars;
+    matrix.scalars = spirv_scalars_as(
+        r, value, r->opcode == SpvOpTranspose ? bits_at(r, 3) : formula_bits_at(r, 3));
     return matrix;
 }
 
@@ -123,8 +124,9 @@ static void multiply(struct reader *r, struct matrix left, struct matrix right)
     }
 }
 
-static void scale(struct reader *r, struct matrix matrix, struct ir_instr *factor)
+static void scale(struct reader *r, struct matrix matrix)
 {
+    struct ir_instr *factor = spirv_components_as(r, 4, CLASS_FLOAT, 1, formula_bits_at(r, 3))[0];
     struct ir_instr **result = matrix_result(r, matrix.columns, matrix.rows);
     for (uint32_t i = 0; i < matrix.columns * matrix.rows; i++)
         result[i] = ir_op(&r->b, IR_OP_FMUL, matrix.scalars[i], factor);
@@ -144,7 +146,7 @@ void spirv_read_matrix(struct reader *r)
     switch (r->opcode) {
     case SpvOpTranspose: transpose(r, matrix_at(r, 3)); break;
     case SpvOpVectorTimesScalar:
-    case SpvOpMatrixTimesScalar: scale(r, matrix_at(r, 3), spirv_scalar(r, 4, CLASS_FLOAT)); break;
+    case SpvOpMatrixTimesScalar: scale(r, matrix_at(r, 3)); break;
     case SpvOpDot:
     case SpvOpVectorTimesMatrix: multiply(r, row_at(r, 3), matrix_at(r, 4)); break;
     case SpvOpOuterProduct: multiply(r, matrix_at(r, 3), row_at(r, 4)); break;

@@ -135,6 +135,13 @@ static void apply_execution_mode(struct reader *r)
         }
         return;
     case SpvExecutionModeXfb: r->shader->xfb.enabled = true; return;
+    case SpvExecutionModeDenormPreserve:
+    case SpvExecutionModeDenormFlushToZero:
+        if ((word(r, 3) == 32) == (mode == SpvExecutionModeDenormPreserve) &&
+            !r->options->declarations_only)
+            unsupported(r, "denormals of %u bits are always %s", word(r, 3),
+                        word(r, 3) == 32 ? "flushed" : "kept");
+        break;
     case SpvExecutionModeSignedZeroInfNanPreserve: r->all_exact = true; break;
     default: break;
     }

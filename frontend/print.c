@@ -1,6 +1,7 @@
 /* print.c: NonSemantic.DebugPrintf, which is GLSL's debugPrintfEXT and HLSL's printf. */
 #include <spirv/unified1/NonSemanticDebugPrintf.h>
 
+#include "frontend/expand.h"
 #include "frontend/reader.h"
 #include "ir/notes.h"
 
@@ -53,6 +54,8 @@ void spirv_read_print(struct reader *r)
     const char *format = id_at(r, FORMAT_POSITION, ID_STRING)->string.text;
     spirv_spend(r, strlen(format));
     VEC(struct ir_instr *) words = { 0 };
+    /* The format as the host gets it, with an `l` wherever a value has 64 bits. */
+    struct text noted = { .arena = r->scratch };
     uint32_t position = FIRST_ARGUMENT;
 
     for (const char *rest = format; *rest;) {
@@ -60,13 +63,25 @@ void spirv_read_print(struct reader *r)
         if (piece.fault)
             invalid(r, "in %s, %.*s %s", name_call(r, format), piece.specifier_bytes,
                     piece.specifier, piece.fault);
-        const struct value *value =
-            piece.components ? take_argument(r, format, &piece, position++) : NULL;
+        text_append(&noted, "%.*s", piece.text_bytes + piece.specifier_bytes, piece.text);
+        if (!piece.components)
+            continue;
+        const struct value *value = take_argument(r, format, &piece, position++);
+        bool is_long = piece.is_long || value->type->widths == 64;
+        if (is_long && !piece.is_long) {
+            noted.chars[noted.length - 1] = 'l';
+            text_append(&noted, "%c", piece.conversion);
+        }
+        unsigned bits = is_long ? 64 : 32;
+        struct ir_instr *const *scalars = spirv_scalars_as(r, value, bits);
         for (uint32_t i = 0; i < piece.components; i++) {
-            struct ir_instr *scalar = value->scalars[i];
+            struct ir_instr *scalar = scalars[i], *parts[2];
             if (scalar->bits == 1)
-                scalar = ir_op(&r->b, IR_OP_SELECT, scalar, ir_u32(&r->b, 1), ir_u32(&r->b, 0));
-            vec_push(r->scratch, &words, scalar);
+                scalar = ir_op(&r->b, IR_OP_SELECT, scalar, ir_const(r->shader, bits, 1),
+                               ir_const(r->shader, bits, 0));
+            expand_regroup(&r->b, &scalar, 1, parts, 32);
+            for (unsigned k = 0; k < bits / 32; k++)
+                vec_push(r->scratch, &words, parts[k]);
         }
     }
     if (words.count > MAX_PRINTED_WORDS)
@@ -80,5 +95,5 @@ void spirv_read_print(struct reader *r)
 
     struct ir_note note = { IR_NOTE_PRINT, r->b.loc, IR_UNSET, IR_UNSET };
     ir_build(&r->b, IR_OP_PRINT, 0, words.count, words.items)->imm =
-        ir_add_note(r->shader, &note, format);
+        ir_add_note(r->shader, &note, noted.chars ? noted.chars : format);
 }

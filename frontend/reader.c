@@ -121,6 +121,8 @@ void spirv_define(struct reader *r, void (*read)(struct reader *r))
     result->hidden = true;
     r->b.exact = r->all_exact || result->no_contraction;
     read(r);
+    if (r->has_other_widths && result->kind == ID_VALUE)
+        spirv_fit_result(r, &result->value);
     result->hidden = false;
     r->result = NULL;
     if (r->function)

@@ -158,6 +158,7 @@ struct reader {
     VEC(uint32_t) execution_modes;
     const struct value *workgroup_size; /* the built-in constant */
     bool all_exact;
+    bool has_other_widths; /* some type has 8, 16 or 64 bits */
 
     VEC(struct function *) queue;
     struct function *function;
@@ -262,17 +263,39 @@ const struct ir_type *spirv_result_type(struct reader *r);
 void spirv_match(struct reader *r, const struct ir_type *found, const struct ir_type *wanted);
 const struct value *spirv_value_of_type(struct reader *r, uint32_t position,
                                         const struct ir_type *type);
-/* The components of a scalar or vector, which must have `count` of them. */
+/* The scalars of a number, vector or matrix, converted to a width. Bools stay as they are. */
+struct ir_instr *const *spirv_scalars_as(struct reader *r, const struct value *value,
+                                         unsigned bits);
+/* The components of a scalar or vector, which must have `count` of them. Numbers are converted to
+ * the width asked for, which for the second and third is 32. */
+struct ir_instr *const *spirv_components_as(struct reader *r, uint32_t position,
+                                            enum scalar_class class, uint32_t count, unsigned bits);
 struct ir_instr *const *spirv_components(struct reader *r, uint32_t position,
                                          enum scalar_class class, uint32_t count);
 struct ir_instr *spirv_scalar(struct reader *r, uint32_t position, enum scalar_class class);
 uint32_t spirv_constant_u32(struct reader *r, uint32_t position);
 unsigned spirv_scalar_bits(const struct ir_type *type, uint32_t scalar);
 
+/* Of the scalars of a number, vector or matrix. Any other operand is refused later. */
+static inline unsigned bits_at(struct reader *r, uint32_t position)
+{
+    const struct ir_type *type = value_at(r, position)->type;
+    return type->kind <= IR_TYPE_MATRIX ? type->widths : 32;
+}
+
+/* The width for a formula of several steps. Halves go through it as floats, and are rounded once.
+ */
+static inline unsigned formula_bits_at(struct reader *r, uint32_t position)
+{
+    return bits_at(r, position) == 64 ? 64 : 32;
+}
+
 void spirv_set_value(struct reader *r, struct value value);
-/* These make the result a value, and return its scalars for the caller to fill. */
+/* These make the result a value, and return its scalars for the caller to fill. It may fill in
+ * numbers of another width, which spirv_fit_result then converts. */
 struct ir_instr **spirv_result(struct reader *r, const struct ir_type *type);
 struct ir_instr **spirv_vector_result(struct reader *r, enum scalar_class class, uint32_t count);
+void spirv_fit_result(struct reader *r, const struct value *result);
 /* Checks that the result is a struct of two scalars or vectors, and returns their length. */
 uint32_t spirv_pair_length(struct reader *r, enum scalar_class first, enum scalar_class second);
 
@@ -304,6 +327,8 @@ void spirv_read_memory(struct reader *r);
 void spirv_read_composite(struct reader *r);
 void spirv_read_select(struct reader *r);
 void spirv_read_arithmetic(struct reader *r);
+void spirv_read_conversion(struct reader *r);
+void spirv_read_integer_dot(struct reader *r);
 void spirv_read_matrix(struct reader *r);
 void spirv_read_glsl(struct reader *r);
 void spirv_read_synchronization(struct reader *r);

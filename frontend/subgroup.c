@@ -13,7 +13,10 @@ static struct ir_instr **map_components(struct reader *r, uint32_t position, enu
                                         struct ir_instr *lane)
 {
     const struct ir_type *type = value_at(r, position)->type;
-    struct ir_instr *const *x = spirv_components(r, position, class_of(type), type->scalars);
+    bool combines_floats = op >= IR_OP_REDUCE && class_of(type) == CLASS_FLOAT;
+    struct ir_instr *const *x =
+        spirv_components_as(r, position, class_of(type), type->scalars,
+                            combines_floats ? formula_bits_at(r, position) : type->widths);
     struct ir_instr **result = spirv_vector_result(r, class_of(type), type->scalars);
     for (uint32_t i = 0; i < type->scalars; i++)
         result[i] = ir_op(&r->b, op, x[i], lane);
@@ -25,7 +28,9 @@ static struct ir_instr *all_equal(struct reader *r, uint32_t position)
     struct ir_builder *b = &r->b;
     const struct ir_type *type = value_at(r, position)->type;
     enum scalar_class class = class_of(type);
-    struct ir_instr *const *x = spirv_components(r, position, class, type->scalars), *any = NULL;
+    struct ir_instr *const *x =
+                               spirv_components_as(r, position, class, type->scalars, type->widths),
+                           *any = NULL;
     enum ir_op unequal = class == CLASS_FLOAT ? IR_OP_FNEU
                          : class == CLASS_INT ? IR_OP_INE
                                               : IR_OP_IXOR;
@@ -114,7 +119,7 @@ static void read_reduction(struct reader *r)
     if (which >= ARRAY_COUNT(combiners))
         spirv_refuse_opcode(r);
     uint32_t count = value_at(r, 5)->type->scalars;
-    spirv_components(r, 5, combiners[which].class, count);
+    spirv_components_as(r, 5, combiners[which].class, count, bits_at(r, 5));
 
     enum ir_op op = IR_OP_REDUCE;
     switch (word(r, 4)) {

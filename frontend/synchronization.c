@@ -114,6 +114,8 @@ static void read_atomic(struct reader *r)
     enum ir_mode mode = texel ? IR_MODE_IMAGE : path->mode;
     if (!ir_type_is_scalar(type) || type->kind == IR_TYPE_BOOL)
         invalid(r, "the pointer must be to a single number");
+    if (type->bits != 32)
+        unsupported(r, "atomics on %u-bit numbers are not supported", type->bits);
     if (!texel && mode != IR_MODE_STORAGE && mode != IR_MODE_SHARED && r->opcode != SpvOpAtomicLoad)
         invalid(r, "the pointer must be into a storage buffer, an image or shared memory");
 

@@ -16,19 +16,19 @@ static const struct type *type_at(struct reader *r, uint32_t position)
     return &id_at(r, position, ID_TYPE)->type;
 }
 
-/* The alignment of the smallest scalars that the hardware reads. Reflection alone takes any. */
-static bool is_aligned(struct reader *r, uint32_t bytes)
+/* A scalar must lie within one word, or fill whole ones. Reflection alone takes any layout. */
+static bool is_aligned(struct reader *r, uint32_t bytes, const struct ir_type *type)
 {
-    return bytes % sizeof(uint32_t) == 0 || r->options->declarations_only;
+    uint32_t alignment = type->widths & ~IR_NARROW_WIDTHS ? 4 : type->widths & 16 ? 2 : 1;
+    return bytes % alignment == 0 || r->options->declarations_only;
 }
 
 static void read_number(struct reader *r, enum ir_type_kind kind)
 {
     uint32_t bits = word(r, 2);
-    if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
+    if ((bits != 8 || kind == IR_TYPE_FLOAT) && bits != 16 && bits != 32 && bits != 64)
         invalid(r, "%u is not a valid width", bits);
-    if (bits != 32 && !r->options->declarations_only)
-        unsupported(r, "%u-bit types are not supported", bits);
+    r->has_other_widths |= bits != 32;
     define_type(r, ir_type_scalar(r->arena, kind, bits))->laid_out = true;
 }
 
@@ -71,7 +71,8 @@ static void read_array(struct reader *r, bool sized)
         define_type(r, ir_type_sequence(r->arena, IR_TYPE_ARRAY, element->ir, length, bytes));
     array->innermost = element->innermost;
     array->parts += element->parts;
-    array->laid_out = element->laid_out && !element->unsized && bytes && is_aligned(r, bytes);
+    array->laid_out =
+        element->laid_out && !element->unsized && bytes && is_aligned(r, bytes, element->ir);
     array->unsized = element->unsized || !sized;
     array->opaque = element->opaque;
 }
@@ -139,13 +140,13 @@ static void read_struct(struct reader *r)
         check_size(r, type.parts, member->ir);
         type.unsized = member->unsized;
         type.opaque |= member->opaque;
-        type.laid_out &=
-            member->laid_out && layouts[i].has_offset && is_aligned(r, members[i].offset);
+        type.laid_out &= member->laid_out && layouts[i].has_offset &&
+                         is_aligned(r, members[i].offset, member->ir);
 
         members[i].type = member->ir;
         if (member->innermost->type.ir->kind != IR_TYPE_MATRIX)
             continue;
-        if (layouts[i].matrix_stride && is_aligned(r, layouts[i].matrix_stride))
+        if (layouts[i].matrix_stride && is_aligned(r, layouts[i].matrix_stride, member->ir))
             members[i].type = with_matrix_layout(r, member->ir, &layouts[i]);
         else
             type.laid_out = false;
@@ -166,6 +167,8 @@ static void read_image(struct reader *r)
     const struct ir_type *texel = type_at(r, 2)->ir;
     if (!ir_type_is_scalar(texel) || texel->kind == IR_TYPE_BOOL)
         invalid(r, "the sampled type must be an integer or a float");
+    if (texel->bits != 32 && !r->options->declarations_only)
+        unsupported(r, "an image of %u-bit numbers is not supported", texel->bits);
     if (word(r, 3) > SpvDimSubpassData || word(r, 8) > SpvImageFormatR64i)
         unsupported(r, "the dimension or format is unknown");
     struct ir_image_info info = {

@@ -56,6 +56,9 @@ void spirv_match(struct reader *r, const struct ir_type *found, const struct ir_
     bool same_kind = ir_type_is_scalar(found) && ir_type_is_scalar(wanted)
                          ? class_of(found) == class_of(wanted) && found->bits == wanted->bits
                          : found->kind == wanted->kind;
+    if (!same_kind && class_of(found) == class_of(wanted) && found->bits && wanted->bits)
+        invalid(r, "found a number of %u bits, where one of %u is needed", found->bits,
+                wanted->bits);
     if (!same_kind || found->length != wanted->length)
         invalid(r, "found %s, where %s is needed", describe(r, found), describe(r, wanted));
     if (!same_image_shape(found->image, wanted->image))
@@ -77,8 +80,26 @@ const struct value *spirv_value_of_type(struct reader *r, uint32_t position,
     return value;
 }
 
-struct ir_instr *const *spirv_components(struct reader *r, uint32_t position,
-                                         enum scalar_class class, uint32_t count)
+static struct ir_instr *const *resized(struct reader *r, const struct value *value, unsigned bits)
+{
+    const struct ir_type *type = value->type;
+    enum ir_type_kind kind = ir_type_locate(type, 0).type->kind;
+    enum ir_op op = kind == IR_TYPE_FLOAT ? IR_OP_F2F : kind == IR_TYPE_INT ? IR_OP_I2I : IR_OP_U2U;
+    if (bits < (kind == IR_TYPE_FLOAT ? 16 : 8))
+        invalid(r, "the operands' types do not go together");
+    struct ir_instr **scalars = arena_new(r->scratch, struct ir_instr *, type->scalars);
+    for (uint32_t i = 0; i < type->scalars; i++)
+        scalars[i] = ir_convert(&r->b, op, value->scalars[i], bits);
+    return scalars;
+}
+
+struct ir_instr *const *spirv_scalars_as(struct reader *r, const struct value *value, unsigned bits)
+{
+    return value->type->widths & (bits | 1) ? value->scalars : resized(r, value, bits);
+}
+
+struct ir_instr *const *spirv_components_as(struct reader *r, uint32_t position,
+                                            enum scalar_class class, uint32_t count, unsigned bits)
 {
     const struct value *value = value_at(r, position);
     if (class == CLASS_OTHER || count > 4)
@@ -86,7 +107,13 @@ struct ir_instr *const *spirv_components(struct reader *r, uint32_t position,
     if (class_of(value->type) != class || value->type->scalars != count)
         invalid(r, "%%%u is %s, where %s is needed", word(r, position), describe(r, value->type),
                 describe_vector(r, class, count));
-    return value->scalars;
+    return spirv_scalars_as(r, value, bits);
+}
+
+struct ir_instr *const *spirv_components(struct reader *r, uint32_t position,
+                                         enum scalar_class class, uint32_t count)
+{
+    return spirv_components_as(r, position, class, count, 32);
 }
 
 struct ir_instr *spirv_scalar(struct reader *r, uint32_t position, enum scalar_class class)
@@ -96,9 +123,12 @@ struct ir_instr *spirv_scalar(struct reader *r, uint32_t position, enum scalar_c
 
 uint32_t spirv_constant_u32(struct reader *r, uint32_t position)
 {
-    const struct ir_instr *scalar = spirv_scalar(r, position, CLASS_INT);
+    const struct ir_instr *scalar =
+        spirv_components_as(r, position, CLASS_INT, 1, formula_bits_at(r, position))[0];
     if (!ir_is_const(scalar))
         invalid(r, "%%%u must be a constant", word(r, position));
+    if (scalar->value > UINT32_MAX)
+        invalid(r, "%%%u does not fit in 32 bits", word(r, position));
     return scalar->value;
 }
 
@@ -135,6 +165,20 @@ struct ir_instr **spirv_vector_result(struct reader *r, enum scalar_class class,
         invalid(r, "the result is %s, where %s is needed", describe(r, type),
                 describe_vector(r, class, count));
     return spirv_result(r, type);
+}
+
+void spirv_fit_result(struct reader *r, const struct value *result)
+{
+    enum { LARGEST_COMPUTED = 16 }; /* a matrix; anything larger is only ever copied */
+    if (result->place || result->type->scalars > LARGEST_COMPUTED)
+        return;
+    for (uint32_t i = 0; i < result->type->scalars; i++) {
+        const struct ir_type *type = ir_type_locate(result->type, i).type;
+        if (result->scalars[i]->bits != type->bits)
+            result->scalars[i] =
+                ir_convert(&r->b, type->kind == IR_TYPE_FLOAT ? IR_OP_F2F : IR_OP_I2I,
+                           result->scalars[i], type->bits);
+    }
 }
 
 uint32_t spirv_pair_length(struct reader *r, enum scalar_class first, enum scalar_class second)

@@ -9,6 +9,9 @@
 #define OP(name, ...) ir_op(b, IR_OP_##name, __VA_ARGS__)
 #define F32(value) ir_f32(b, value)
 #define U32(value) ir_u32(b, value)
+/* Constants as wide as `x`. */
+#define FLOAT_LIKE(x, value) ir_float(b, (x)->bits, value)
+#define INT_LIKE(x, value) ir_const(b->shader, (x)->bits, value)
 
 #define FLOAT_SIGN 0x80000000U
 #define FLOAT_MAGNITUDE 0x7fffffffU
@@ -29,14 +32,14 @@ static inline uint32_t expand_ones(unsigned width)
 static inline struct ir_instr *expand_copy_sign(struct ir_builder *b, struct ir_instr *magnitude,
                                                 struct ir_instr *sign)
 {
-    return OP(IOR, magnitude, OP(IAND, sign, U32(FLOAT_SIGN)));
+    return OP(IOR, magnitude, OP(IAND, sign, INT_LIKE(sign, (uint64_t)1 << (sign->bits - 1))));
 }
 
 /* A NaN gives `low`. */
 static inline struct ir_instr *expand_clamp(struct ir_builder *b, struct ir_instr *x, float low,
                                             float high)
 {
-    return OP(FMIN, OP(FMAX, x, F32(low)), F32(high));
+    return OP(FMIN, OP(FMAX, x, FLOAT_LIKE(x, low)), FLOAT_LIKE(x, high));
 }
 
 /* These four read `width` bits of the word, from bit `shift`. */

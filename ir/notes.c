@@ -59,12 +59,13 @@ static const char *read_specifier(struct ir_format_piece *piece)
         piece->fault = "needs a 2, 3 or 4 after the v";
     }
 
+    piece->is_long = at[0] == 'l' || (at[0] == 'u' && at[1] == 'l');
+    at += at[0] == 'l';
     piece->conversion = *at;
     if (*at == '%' && at == piece->specifier + 1) {
         piece->components = 0;
-    } else if (at[0] == 'l' || (at[0] == 'u' && at[1] == 'l')) {
-        piece->fault = "is for a 64-bit value, and the core has none";
-        at += at[1] != 0;
+    } else if (at[0] == 'u' && at[1] == 'l') { /* as the Vulkan layers' manual spells it */
+        at++;
     } else if (!piece->fault && (!*at || !strchr("diuoxXaAeEfFgG", *at))) {
         piece->fault = "is not a conversion: use d, i, u, o, x, X, a, A, e, E, f, F, g or G, or %% "
                        "for a percent sign";

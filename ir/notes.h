@@ -50,6 +50,7 @@ struct ir_format_piece {
     int option_bytes;    /* the % with its flags, width and precision */
     char conversion;     /* such as 'd' or '%'; 0 at the end */
     uint32_t components; /* that it takes */
+    bool is_long;        /* each has 64 bits, and comes as two words */
     const char *fault;   /* why the specifier is wrong, or NULL */
 };
 

@@ -6,6 +6,7 @@
 
 #include "ir/arith.h"
 #include "ir/notes.h"
+#include "ir/widths/evaluate.h"
 #include "runtime/debugger.h"
 #include "runtime/mailbox.h"
 #include "runtime/places.h"
@@ -72,15 +73,19 @@ struct device_record bind_debug_buffer(const struct gpu *gpu, uint32_t index,
                                  : command_bind(index, 0, 0);
 }
 
-static void print_value(FILE *out, const struct ir_format_piece *piece, uint32_t word)
+static void print_value(FILE *out, const struct ir_format_piece *piece, const uint32_t *words)
 {
     char specifier[32];
-    snprintf(specifier, sizeof specifier, "%.*s%c", piece->option_bytes, piece->specifier,
-             piece->conversion);
-    if (ir_conversion_is_float(piece->conversion))
-        fprintf(out, specifier, (double)arith_as_float(word));
+    bool is_float = ir_conversion_is_float(piece->conversion);
+    snprintf(specifier, sizeof specifier, "%.*s%s%c", piece->option_bytes, piece->specifier,
+             piece->is_long && !is_float ? "ll" : "", piece->conversion);
+    unsigned long long wide = piece->is_long ? words[0] | (uint64_t)words[1] << 32 : 0;
+    if (is_float)
+        fprintf(out, specifier, piece->is_long ? ir_float_value(wide, 64) : arith_as_float(*words));
+    else if (piece->is_long)
+        fprintf(out, specifier, wide);
     else
-        fprintf(out, specifier, word);
+        fprintf(out, specifier, *words);
 }
 
 /* Returns the word after its arguments, or NULL if they or the format are bad, as they may be in
@@ -90,12 +95,13 @@ static const uint32_t *print_message(FILE *out, const char *format, const uint32
 {
     while (*format) {
         struct ir_format_piece piece = ir_next_format_piece(&format);
-        if (piece.fault || piece.components > end - words)
+        if (piece.fault || piece.components << piece.is_long > end - words)
             return NULL;
         fprintf(out, "%.*s%s", piece.text_bytes, piece.text, piece.conversion == '%' ? "%" : "");
         for (uint32_t i = 0; i < piece.components; i++) {
             fputs(i ? ", " : "", out);
-            print_value(out, &piece, *words++);
+            print_value(out, &piece, words);
+            words += 1 + piece.is_long;
         }
     }
     return words;

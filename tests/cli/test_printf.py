@@ -106,7 +106,6 @@ def test_vertices_and_fragments_print_but_helpers_do_not():
         ('"%n", n', "%n is not a conversion"),
         ('"%*d", n, n', "%* is not a conversion"),
         ('"100%"', "% is not a conversion"),
-        ('"%lu", n', "%lu is for a 64-bit value"),
         ('"%1000d", n', "limit of 999"),
     ],
 )

@@ -38,7 +38,7 @@ def message_for(source):
         "Addresses",
         "Linkage",
         "Float64",
-        "Int8",
+        "Int64Atomics",
         "VariablePointers",
         "PhysicalStorageBufferAddresses",
     ],
@@ -145,7 +145,7 @@ CASES = {
     "only in the execution model Fragment": compute(f"%slope = OpDPdx %float %f1\n{COPY}"),
     "execution model MissKHR": module("MissKHR", ""),
     "instruction set OpenCL.std": compute(COPY, caps='%cl = OpExtInstImport "OpenCL.std"'),
-    "64-bit types": compute(COPY, types="%double = OpTypeFloat 64"),
+    "not a valid width": compute(COPY, types="%tiny = OpTypeFloat 8"),
     "more than one entry point": compute(COPY, head='OpEntryPoint Vertex %main "main"'),
     "recursive": compute(
         call("a") + COPY,
