@@ -1,4 +1,4 @@
-/* graphics.c: the public calls on vertex and fragment shaders. */
+/* graphics.c: the public calls on the shaders of a graphics pipeline. */
 #include "backend-rtl/codegen/codegen.h"
 #include "backend-rtl/device/layouts.h"
 #include "compiler/job.h"
@@ -10,9 +10,21 @@
 struct graphics_job {
     struct job job; /* first, so that `work` can reach the rest */
     struct heddle_stages stages;
-    struct stage_link link;
+    struct stage_chain chain;
     struct stage_request request;
 };
+
+const struct heddle_shader **heddle_stages_slot(struct heddle_stages *stages,
+                                                enum heddle_stage stage)
+{
+    switch (stage) {
+    case HEDDLE_STAGE_VERTEX: return &stages->vertex;
+    case HEDDLE_STAGE_TESS_CONTROL: return &stages->tess_control;
+    case HEDDLE_STAGE_TESS_EVALUATION: return &stages->tess_evaluation;
+    case HEDDLE_STAGE_GEOMETRY: return &stages->geometry;
+    default: return &stages->fragment;
+    }
+}
 
 static const struct ir_shader *ir_of(struct job *job, const struct heddle_shader *shader,
                                      enum heddle_stage stage)
@@ -26,9 +38,10 @@ static const struct ir_shader *ir_of(struct job *job, const struct heddle_shader
 static void link_stages(void *context)
 {
     struct graphics_job *g = context;
-    stage_link(&g->link, &g->job.channel.diag,
-               ir_of(&g->job, g->stages.vertex, HEDDLE_STAGE_VERTEX),
-               ir_of(&g->job, g->stages.fragment, HEDDLE_STAGE_FRAGMENT), false);
+    for (enum heddle_stage stage = HEDDLE_STAGE_VERTEX; stage <= HEDDLE_STAGE_FRAGMENT; stage++)
+        g->chain.shaders[stage - HEDDLE_STAGE_VERTEX] =
+            ir_of(&g->job, *heddle_stages_slot(&g->stages, stage), stage);
+    stage_link_chain(&g->chain, &g->job.channel.diag, false);
 }
 
 bool heddle_stages_link(const struct heddle_stages *stages, struct heddle_linkage *linkage,
@@ -36,7 +49,7 @@ bool heddle_stages_link(const struct heddle_stages *stages, struct heddle_linkag
 {
     struct graphics_job g = { .stages = *stages };
     bool linked = job_guard(&g.job, &messenger, link_stages);
-    *linkage = g.link.linkage;
+    *linkage = g.chain.outputs[stage_before(&g.chain, IR_STAGE_FRAGMENT)].linkage;
     return linked;
 }
 
@@ -51,7 +64,8 @@ static struct ir_shader *copy_to_lower(struct job *job)
     return empty;
 }
 
-static void compile_stage(struct job *job, struct stage_request *request)
+static void compile_stage(struct job *job, const struct stage_chain *chain,
+                          struct stage_request *request)
 {
     struct pass_options options = job_pass_options(job, &job->pipeline->debug);
     struct ir_target target = codegen_target;
@@ -60,6 +74,10 @@ static void compile_stage(struct job *job, struct stage_request *request)
     options.optimize &= !job->compiled || job->compiled->optimized;
     options.user = request;
     struct ir_shader *shader = copy_to_lower(job);
+    request->chain = chain;
+    request->input = &chain->outputs[stage_before(chain, shader->stage)];
+    request->link =
+        shader->stage == IR_STAGE_FRAGMENT ? request->input : &chain->outputs[shader->stage];
     compiler_lower_stage(shader, &options, &job->scratch);
     job_generate_code(job, shader);
 }
@@ -69,19 +87,22 @@ static void link_and_compile(void *context)
     struct graphics_job *g = context;
     if (!g->stages.vertex)
         REFUSE(&g->job, DIAG_INVALID, "a pipeline needs a vertex shader");
+    if (g->request.chain_state && !g->job.compiled)
+        REFUSE(&g->job, DIAG_INVALID,
+               "the stage to compile must be one of the pipeline's, between vertex and fragment");
     link_stages(g);
     if (g->job.compiled)
         job_check_pipeline(&g->job);
-    g->request.link = &g->link;
-    compile_stage(&g->job, &g->request);
+    compile_stage(&g->job, &g->chain, &g->request);
 }
 
 static struct heddle_program *compile_one(const struct heddle_stages *stages,
+                                          const struct heddle_shader *shader,
                                           struct stage_request request,
                                           const struct heddle_pipeline_info *info)
 {
     struct graphics_job g = {
-        .job = { .compiled = request.vertex ? stages->vertex : stages->fragment, .pipeline = info },
+        .job = { .compiled = shader, .pipeline = info },
         .stages = *stages,
         .request = request,
     };
@@ -93,14 +114,25 @@ struct heddle_program *heddle_vertex_compile(const struct heddle_stages *stages,
                                              const struct heddle_vertex_state *state,
                                              const struct heddle_pipeline_info *info)
 {
-    return compile_one(stages, (struct stage_request){ .vertex = state }, info);
+    return compile_one(stages, stages->vertex, (struct stage_request){ .vertex = state }, info);
+}
+
+struct heddle_program *heddle_chain_compile(const struct heddle_stages *stages,
+                                            enum heddle_stage stage,
+                                            const struct heddle_chain_state *state,
+                                            const struct heddle_pipeline_info *info)
+{
+    struct heddle_stages copy = *stages;
+    bool is_between = stage > HEDDLE_STAGE_VERTEX && stage < HEDDLE_STAGE_FRAGMENT;
+    return compile_one(stages, is_between ? *heddle_stages_slot(&copy, stage) : NULL,
+                       (struct stage_request){ .chain_state = state }, info);
 }
 
 struct heddle_program *heddle_fragment_compile(const struct heddle_stages *stages,
                                                const struct heddle_fragment_state *state,
                                                const struct heddle_pipeline_info *info)
 {
-    return compile_one(stages, (struct stage_request){ .fragment = state }, info);
+    return compile_one(stages, stages->fragment, (struct stage_request){ .fragment = state }, info);
 }
 
 /* Sets the format of each location of a shader's inputs or outputs, by its type of number. */
@@ -157,14 +189,17 @@ static struct heddle_fragment_state plain_fragment_state(struct job *job)
 void job_compile_lone_stage(struct job *job)
 {
     const struct ir_shader *shader = job->compiled->ir;
-    struct stage_link link;
+    struct stage_chain chain = { 0 };
+    chain.shaders[shader->stage] = shader;
+    stage_link_chain(&chain, &job->channel.diag, true);
     if (shader->stage == IR_STAGE_VERTEX) {
         struct heddle_vertex_state state = plain_vertex_state(job);
-        stage_link(&link, &job->channel.diag, shader, NULL, true);
-        compile_stage(job, &(struct stage_request){ &link, .vertex = &state });
-    } else {
+        compile_stage(job, &chain, &(struct stage_request){ .vertex = &state });
+    } else if (shader->stage == IR_STAGE_FRAGMENT) {
         struct heddle_fragment_state state = plain_fragment_state(job);
-        stage_link(&link, &job->channel.diag, NULL, shader, false);
-        compile_stage(job, &(struct stage_request){ &link, .fragment = &state });
+        compile_stage(job, &chain, &(struct stage_request){ .fragment = &state });
+    } else {
+        struct heddle_chain_state state = { 0 };
+        compile_stage(job, &chain, &(struct stage_request){ .chain_state = &state });
     }
 }

@@ -37,5 +37,5 @@ void job_check_pipeline(struct job *job);
 struct pass_options job_pass_options(struct job *job, const struct heddle_debug_options *debug);
 /* Makes `program` of lowered IR. */
 void job_generate_code(struct job *job, const struct ir_shader *shader);
-/* Compiles a vertex or fragment shader alone, under a plain state. */
+/* Compiles a shader of a graphics pipeline alone, under a plain state. */
 void job_compile_lone_stage(struct job *job);

@@ -99,7 +99,8 @@ struct pass_options job_pass_options(struct job *job, const struct heddle_debug_
 
 static bool is_drawn(const struct ir_shader *shader)
 {
-    return shader->stage == IR_STAGE_VERTEX || shader->stage == IR_STAGE_FRAGMENT;
+    return shader->stage == IR_STAGE_VERTEX || shader->stage == IR_STAGE_GEOMETRY ||
+           shader->stage == IR_STAGE_FRAGMENT;
 }
 
 static void fix_formats(struct job *job, struct ir_shader *shader)
@@ -265,8 +266,7 @@ void job_check_pipeline(struct job *job)
     const struct heddle_shader *shader = job->compiled;
     const struct heddle_reflection *reflection = &shader->reflection;
     if (reflection->entry_point.stage != HEDDLE_STAGE_COMPUTE && !is_drawn(shader->ir))
-        REFUSE(job, DIAG_UNSUPPORTED,
-               "this is a %s shader, and the core runs only compute, vertex and fragment shaders",
+        REFUSE(job, DIAG_UNSUPPORTED, "this is a %s shader, and the core runs no tessellation",
                stage_name(reflection->entry_point.stage));
     uint32_t core_size = heddle_subgroup_size(job->pipeline->config);
     if (is_drawn(shader->ir) && !job->pipeline->config->descriptor_unit)

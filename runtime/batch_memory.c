@@ -1,7 +1,6 @@
 #include "runtime/batch_memory.h"
 
-#include "compiler/library/batch_layouts.h"
-#include "compiler/library/setup_layouts.h"
+#include "compiler/library/chain_layouts.h"
 #include "compiler/library/stage_layouts.h"
 
 #define SHARE_OF_MEMORY 8
@@ -10,7 +9,7 @@
 #define WORD_PRIMITIVES SETUP_GROUP_SIZE
 #define BIN_ALIGNMENT_WORDS 4
 
-static struct span take(struct span *rest, uint64_t bytes)
+struct span take_span(struct span *rest, uint64_t bytes)
 {
     struct span taken = { rest->address,
                           MIN(roundup(bytes, DEVICE_BUFFER_ALIGNMENT), rest->bytes) };
@@ -22,19 +21,20 @@ static struct span take(struct span *rest, uint64_t bytes)
 static void take_slice_arrays(struct span *rest, struct batch_memory *memory)
 {
     size_t slices = memory->max_slices = MIN(BATCH_MAX_SLICES, rest->bytes / BYTES_PER_SLICE);
-    memory->progress =
-        take(rest, offsetof(struct batch_progress, runs) + (slices + 1) * sizeof(struct batch_run));
-    memory->vertex_slices = take(rest, slices * sizeof(struct vertex_slice));
-    memory->setup_slices = take(rest, slices * sizeof(struct setup_slice));
+    memory->progress = take_span(rest, offsetof(struct batch_progress, runs) +
+                                           (slices + 1) * sizeof(struct batch_run));
+    memory->chain = take_span(rest, sizeof(struct chain_progress));
+    memory->vertex_slices = take_span(rest, slices * sizeof(struct vertex_slice));
+    memory->setup_slices = take_span(rest, slices * sizeof(struct setup_slice));
     memory->geometry_list_bytes = (slices * GEOMETRY_COMMANDS + 1) * DEVICE_RECORD_BYTES;
-    memory->geometry_lists = take(rest, GEOMETRY_STEPS * memory->geometry_list_bytes);
+    memory->geometry_lists = take_span(rest, GEOMETRY_STEPS * memory->geometry_list_bytes);
 }
 
 /* Every slice may be a run that touches every tile. */
 static void take_tile_lists(struct span *rest, uint32_t bytes, uint32_t tile_count,
                             struct batch_memory *memory)
 {
-    memory->tile_lists = take(rest, bytes);
+    memory->tile_lists = take_span(rest, bytes);
     uint32_t commands = MAX(bytes / DEVICE_RECORD_BYTES / tile_count, TILE_COMMANDS);
     memory->max_slices = MIN(memory->max_slices, (commands - TILE_COMMANDS) / TILE_RUN_COMMANDS);
 }
@@ -53,14 +53,14 @@ static void take_primitive_arrays(struct span *rest, uint32_t tile_count, uint32
     memory->bin_words = roundup(memory->max_words, BIN_ALIGNMENT_WORDS) | BIN_ALIGNMENT_WORDS;
 
     size_t primitives = memory->max_words * WORD_PRIMITIVES;
-    memory->edges = take(rest, primitives * DEVICE_EDGE_RECORD_BYTES);
-    memory->planes = take(rest, primitives * plane_bytes);
-    memory->strips = take(rest, (primitives + 1) * sizeof(struct strip_place));
-    memory->bins = take(rest, memory->bin_words * bin_bytes);
+    memory->edges = take_span(rest, primitives * DEVICE_EDGE_RECORD_BYTES);
+    memory->planes = take_span(rest, primitives * plane_bytes);
+    memory->strips = take_span(rest, (primitives + 1) * sizeof(struct strip_place));
+    memory->bins = take_span(rest, memory->bin_words * bin_bytes);
 }
 
 VkResult divide_batch_memory(struct gpu *gpu, uint32_t tile_count, uint32_t plane_words,
-                             struct batch_memory *memory)
+                             bool has_chains, struct batch_memory *memory)
 {
     uint32_t bytes = MIN(gpu->device->config.memory_bytes / SHARE_OF_MEMORY, MAX_BYTES);
     pthread_mutex_lock(&gpu->heap_mutex);
@@ -72,8 +72,8 @@ VkResult divide_batch_memory(struct gpu *gpu, uint32_t tile_count, uint32_t plan
                             "drawing needs %u KiB of device memory for its batches", bytes >> 10);
 
     take_slice_arrays(&rest, memory);
-    memory->vertex_records = take(&rest, bytes / 4);
-    take_tile_lists(&rest, bytes / 4, tile_count, memory);
+    memory->vertex_records = take_span(&rest, bytes / (has_chains ? 2 : 4));
+    take_tile_lists(&rest, bytes / (has_chains ? 8 : 4), tile_count, memory);
     take_primitive_arrays(&rest, tile_count, plane_words, memory);
     if (!memory->max_slices || !memory->max_words)
         return report_error(gpu->physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,

@@ -7,7 +7,8 @@
 
 /* All are aligned for buffers. */
 struct batch_memory {
-    struct span progress, vertex_slices, setup_slices, geometry_lists, vertex_records, tile_lists;
+    struct span progress, chain, vertex_slices, setup_slices, geometry_lists, vertex_records,
+        tile_lists;
     struct span edges, planes, strips, bins;
     uint32_t max_slices, max_words, bin_words;
     uint32_t geometry_list_bytes;
@@ -16,6 +17,9 @@ struct batch_memory {
 /* Shares the memory out among so many tiles, and primitives with such plane records. The first
  * call allocates it. The place of `progress` never changes. */
 VkResult divide_batch_memory(struct gpu *gpu, uint32_t tile_count, uint32_t plane_words,
-                             struct batch_memory *memory);
+                             bool has_chains, struct batch_memory *memory);
+
+/* Cuts an aligned piece off the start of `rest`; a shorter one if that is all there is. */
+struct span take_span(struct span *rest, uint64_t bytes);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/segment.h"
+#include "runtime/chain.h"
 
 /* From this many draws on, it pays to compile a second set-up shader for the small ones. */
 #define MANY_DRAWS 8
@@ -26,7 +26,7 @@ struct builder {
 };
 
 /* Descriptors that are the same for all states. */
-enum { SHARED_SLICES, SHARED_RECORDS, SHARED_PLANES, SHARED_MEMORY, SHARED_COUNT };
+enum { SHARED_SLICES, SHARED_RECORDS, SHARED_PLANES, SHARED_MEMORY, SHARED_CHAIN, SHARED_COUNT };
 
 struct vertex_descriptors {
     struct device_record parameters, indices, buffers[STAGE_MAX_VERTEX_BINDINGS];
@@ -35,6 +35,12 @@ struct vertex_descriptors {
 static bool restarts(const struct draw_state *state)
 {
     return state->pipeline->restart && state->index_bytes;
+}
+
+static bool has_neighbors(const struct graphics_pipeline *pipeline)
+{
+    return has_chain(pipeline) &&
+           pipeline->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
 }
 
 static uint32_t stage_routine(struct builder *b, const struct pipeline *program, struct span *last)
@@ -110,12 +116,22 @@ static uint32_t fragment_routine(struct builder *b)
     return stage_routine(b, program, &b->fragment_routine);
 }
 
-/* A variant of a shader that assembles primitives. */
-static struct library_key assembly_key(enum library_shader shader, const struct draw_state *state)
+struct library_key assembly_key(enum library_shader shader, const struct draw_state *state)
 {
     struct library_key key = { shader };
     key.constants[SETUP_CONSTANT_TOPOLOGY] = state->pipeline->topology;
     key.constants[SETUP_CONSTANT_FLAGS] = restarts(state) ? SETUP_RESTART : 0;
+    if (has_neighbors(state->pipeline))
+        key.constants[SETUP_CONSTANT_FLAGS] |= SETUP_NEIGHBORS;
+    return key;
+}
+
+struct library_key drawn_key(enum library_shader shader, const struct draw_state *state)
+{
+    struct library_key key = assembly_key(shader, state);
+    key.constants[SETUP_CONSTANT_TOPOLOGY] = state->pipeline->drawn_topology;
+    if (has_chain(state->pipeline))
+        key.constants[SETUP_CONSTANT_FLAGS] = SETUP_LISTED;
     return key;
 }
 
@@ -136,33 +152,6 @@ static uint32_t strips_routine(struct builder *b)
                                   sizeof descriptors / sizeof *descriptors, NULL, 0);
 }
 
-static uint32_t feedback_routine(struct builder *b)
-{
-    const struct batch_memory *memory = &b->context->memory;
-    const struct heddle_linkage *linkage = &b->state->pipeline->linkage;
-    struct feedback_parameters parameters = { .vertex_words = linkage->vertex_words,
-                                              .capture_count = linkage->capture_count,
-                                              .query = b->state->feedback_query };
-    for (int i = 0; i < FEEDBACK_BUFFERS; i++) {
-        parameters.addresses[i] = b->state->feedback_buffers[i].address;
-        parameters.sizes[i] = b->state->feedback_buffers[i].bytes;
-        parameters.strides[i] = linkage->feedback_strides[i];
-    }
-    record_if_changed(b->commands, &b->captures, linkage->captures,
-                      linkage->capture_count * sizeof *linkage->captures);
-    struct device_record descriptors[FEEDBACK_BINDING_COUNT] = {
-        [BATCH_BINDING_MEMORY] = memory_descriptor(b->commands->gpu),
-        [BATCH_BINDING_PROGRESS] = span_descriptor(memory->progress),
-        [FEEDBACK_BINDING_SLICES] = span_descriptor(memory->setup_slices),
-        [FEEDBACK_BINDING_VERTICES] = span_descriptor(memory->vertex_records),
-        [FEEDBACK_BINDING_STRIPS] = span_descriptor(memory->strips),
-        [FEEDBACK_BINDING_CAPTURES] = span_descriptor(b->captures),
-    };
-    struct library_key key = assembly_key(LIBRARY_FEEDBACK, b->state);
-    return record_library_routine(b->commands, &key, descriptors, FEEDBACK_BINDING_COUNT,
-                                  &parameters, sizeof parameters);
-}
-
 static struct format_channel depth_channel(const struct builder *b)
 {
     return format_info[b->context->rendering->attachments[TILE_DEPTH_STENCIL].format].channels[0];
@@ -171,7 +160,7 @@ static struct format_channel depth_channel(const struct builder *b)
 static uint32_t setup_routine(struct builder *b, bool shares_warps)
 {
     const struct graphics_pipeline *pipeline = b->state->pipeline;
-    struct library_key key = assembly_key(LIBRARY_SETUP, b->state);
+    struct library_key key = drawn_key(LIBRARY_SETUP, b->state);
     uint32_t *flags = &key.constants[SETUP_CONSTANT_FLAGS];
     if (shares_warps)
         *flags |= SETUP_SHARES_WARPS;
@@ -215,7 +204,7 @@ static struct tile_box drawable_pixels(const struct builder *b)
 {
     const struct dynamic_state *dynamic = &b->state->dynamic;
     struct tile_box box = clip_rectangle(dynamic->scissor, b->context->rendering->area);
-    if (b->state->pipeline->vertex.points)
+    if (b->state->pipeline->drawn_topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST)
         return box;
     const VkViewport *view = &dynamic->viewport;
     int32_t left = pixel_from(view->x), top = pixel_from(view->y + MIN(view->height, 0));
@@ -260,8 +249,9 @@ static struct batch_state batch_state_of(struct builder *b)
         /* With restart, a primitive may start at any element. */
         .step = restarts(b->state) ? 1 : TOPOLOGY_STRIDE(pipeline->topology),
         .flags = (b->state->index_bytes ? BATCH_INDEXED : 0) |
-                 (pipeline->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN ? BATCH_FAN : 0),
-        .vertex_words = pipeline->linkage.vertex_words,
+                 (pipeline->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN ? BATCH_FAN : 0) |
+                 (has_neighbors(pipeline) ? BATCH_NEIGHBORS : 0),
+        .vertex_words = pipeline->linkage.record_words[HEDDLE_STAGE_VERTEX],
     };
     /* A batch that could not take one primitive would never finish. */
     if (state.vertex_words * RECORD_WORD_BYTES > b->context->memory.vertex_records.bytes)
@@ -269,13 +259,19 @@ static struct batch_state batch_state_of(struct builder *b)
     state.geometry_routines[GEOMETRY_VERTEX] = vertex_routine(b);
     if (restarts(b->state))
         state.geometry_routines[GEOMETRY_STRIPS] = strips_routine(b);
-    if (b->state->captures)
-        state.geometry_routines[GEOMETRY_FEEDBACK] = feedback_routine(b);
+    if (!has_chain(pipeline))
+        state.geometry_routines[GEOMETRY_FEEDBACK] =
+            feedback_routine(b->context, b->state, 0, &b->captures);
     if (!pipeline->discards) {
         state.geometry_routines[GEOMETRY_SETUP] = setup_routine(b, false);
-        if (b->has_many_draws && b->commands->gpu->device->config.subgroup_size == SETUP_GROUP_SIZE)
+        if (b->has_many_draws && !has_chain(pipeline) &&
+            b->commands->gpu->device->config.subgroup_size == SETUP_GROUP_SIZE)
             state.geometry_routines[GEOMETRY_SMALL_SETUP] = setup_routine(b, true);
         state.fragment_routine = fragment_routine(b);
+    }
+    if (has_chain(pipeline)) {
+        point_at(b, STAGE_BINDING_CHAIN, SHARED_CHAIN);
+        record_chain(b->context, b->state, &b->bound, &state);
     }
     return state;
 }
@@ -302,6 +298,7 @@ void record_draw_routines(const struct routine_context *context, const struct se
         [SHARED_SLICES] = span_descriptor(context->memory.vertex_slices),
         [SHARED_RECORDS] = span_descriptor(context->memory.vertex_records),
         [SHARED_PLANES] = span_descriptor(context->memory.planes),
+        [SHARED_CHAIN] = span_descriptor(context->memory.chain),
         [SHARED_MEMORY] = memory_descriptor(b.commands->gpu),
     };
     b.shared_descriptors = record_copy_of(b.commands, shared, sizeof shared).address;

@@ -20,12 +20,13 @@ struct draw_state {
     uint32_t index_bytes; /* 0 for a draw with no indices */
     uint32_t captures;    /* 1 between the begin and end of transform feedback */
     /* Where the active queries count, or 0. The primary command buffer fills these in. */
-    uint32_t occlusion_query, feedback_query;
+    uint32_t occlusion_query, feedback_queries[FEEDBACK_STREAMS];
 };
 
 struct query {
     struct query_pool *pool;
     uint32_t index;
+    uint32_t stream; /* that a transform feedback query counts */
 };
 
 /* A command that keeps its order among draws. A secondary command buffer that continues a render
@@ -90,7 +91,7 @@ struct drawing {
     struct rendering rendering;
     struct array draws;         /* of struct batch_draw: the segment so far */
     struct array ended_queries; /* of struct query: available once those draws are done */
-    uint32_t occlusion_query, feedback_query;
+    uint32_t occlusion_query, feedback_queries[FEEDBACK_STREAMS];
 };
 
 /* rendering.c */

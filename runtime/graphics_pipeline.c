@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/library/setup_layouts.h"
 #include "runtime/descriptor.h"
 
 /* Compared as bytes. */
@@ -9,6 +10,7 @@ struct stage_key {
     enum heddle_stage stage;
     union {
         struct heddle_vertex_state vertex;
+        struct heddle_chain_state chain;
         struct heddle_fragment_state fragment;
     };
 };
@@ -28,22 +30,29 @@ static struct stage_key make_key(enum heddle_stage stage, const void *state, siz
     return key;
 }
 
+static struct heddle_program *compile_key(const struct heddle_stages *stages,
+                                          const struct stage_key *key,
+                                          const struct heddle_pipeline_info *target)
+{
+    switch (key->stage) {
+    case HEDDLE_STAGE_VERTEX: return heddle_vertex_compile(stages, &key->vertex, target);
+    case HEDDLE_STAGE_FRAGMENT: return heddle_fragment_compile(stages, &key->fragment, target);
+    default: return heddle_chain_compile(stages, key->stage, &key->chain, target);
+    }
+}
+
 static VkResult add_variant(struct compilation *compilation, struct graphics_pipeline *pipeline,
                             const struct stage_key *key, const struct pipeline **out)
 {
     struct stage_variant *variant = object_reallocate(&pipeline->base, NULL, sizeof *variant);
     if (!variant)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    struct heddle_stages stages = { pipeline->vertex_shader, pipeline->fragment_shader };
     struct heddle_pipeline_info target = compilation_target(compilation);
     compilation->graphics = graphics_pipeline_handle(pipeline);
-    bool is_vertex = key->stage == HEDDLE_STAGE_VERTEX;
-    struct heddle_program *program =
-        is_vertex ? heddle_vertex_compile(&stages, &key->vertex, &target)
-                  : heddle_fragment_compile(&stages, &key->fragment, &target);
-    VkResult result =
-        pipeline_from_program(compilation, key->stage, program,
-                              is_vertex ? stages.vertex : stages.fragment, &variant->program);
+    struct heddle_program *program = compile_key(&pipeline->shaders, key, &target);
+    VkResult result = pipeline_from_program(compilation, key->stage, program,
+                                            *heddle_stages_slot(&pipeline->shaders, key->stage),
+                                            &variant->program);
     if (result != VK_SUCCESS) {
         object_free(&pipeline->base, variant);
         return result;
@@ -92,19 +101,62 @@ static VkResult read_shaders(struct compilation *compilation,
     const struct physical_device *physical = compilation->gpu->physical;
     VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < info->stageCount && result == VK_SUCCESS; i++) {
-        const VkPipelineShaderStageCreateInfo *stage = &info->pStages[i];
-        if (stage->stage == VK_SHADER_STAGE_VERTEX_BIT)
-            result = read_shader(compilation, stage, HEDDLE_STAGE_VERTEX, &pipeline->vertex_shader);
-        else if (stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT)
-            result =
-                read_shader(compilation, stage, HEDDLE_STAGE_FRAGMENT, &pipeline->fragment_shader);
-        else
-            result = report_error(physical, VK_ERROR_FEATURE_NOT_PRESENT,
-                                  "Heddle has no geometry or tessellation shaders");
+        /* The bits are in the order of the stages. */
+        enum heddle_stage stage = __builtin_ffs((int)info->pStages[i].stage);
+        if (stage < HEDDLE_STAGE_VERTEX || stage > HEDDLE_STAGE_FRAGMENT)
+            return report_error(physical, VK_ERROR_FEATURE_NOT_PRESENT,
+                                "Heddle draws with no shaders of the stage 0x%x",
+                                info->pStages[i].stage);
+        struct heddle_shader *shader = NULL;
+        result = read_shader(compilation, &info->pStages[i], stage, &shader);
+        *heddle_stages_slot(&pipeline->shaders, stage) = shader;
     }
-    if (result == VK_SUCCESS && !pipeline->vertex_shader)
+    if (result == VK_SUCCESS && !pipeline->shaders.vertex)
         return report_error(physical, VK_ERROR_UNKNOWN, "the pipeline has no vertex shader");
     return result;
+}
+
+static void drop_shader(struct graphics_pipeline *pipeline, enum heddle_stage stage)
+{
+    const struct heddle_shader **slot = heddle_stages_slot(&pipeline->shaders, stage);
+    heddle_shader_destroy((struct heddle_shader *)*slot);
+    *slot = NULL;
+}
+
+/* What reaches set-up, now that the last stage is known. */
+static VkResult choose_drawn(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
+                             struct graphics_pipeline *pipeline)
+{
+    static const VkPrimitiveTopology lists[] = { [1] = VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
+                                                 [2] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+                                                 [3] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST };
+    const struct heddle_linkage *linkage = &pipeline->linkage;
+    pipeline->drawn_topology =
+        has_chain(pipeline) ? lists[linkage->drawn_corners] : pipeline->topology;
+    if (!pipeline->shaders.geometry)
+        return VK_SUCCESS;
+
+    const VkPipelineRasterizationStateStreamCreateInfoEXT *stream =
+        find_in_chain(info->pRasterizationState->pNext,
+                      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT);
+    pipeline->drawn_stream = stream ? MIN(stream->rasterizationStream, HEDDLE_MAX_STREAMS - 1) : 0;
+    uint32_t given = TOPOLOGY_SPAN(pipeline->topology);
+    if (given != linkage->geometry.input_corners)
+        return report_error(
+            gpu->physical, VK_ERROR_UNKNOWN,
+            "the geometry shader takes primitives of %u vertices, but gets ones of %u",
+            linkage->geometry.input_corners, given);
+    return VK_SUCCESS;
+}
+
+static struct stage_key plain_key(const struct graphics_pipeline *pipeline, enum heddle_stage stage)
+{
+    switch (stage) {
+    case HEDDLE_STAGE_VERTEX: return make_key(stage, &pipeline->vertex, sizeof pipeline->vertex);
+    case HEDDLE_STAGE_FRAGMENT:
+        return make_key(stage, &pipeline->fragment, sizeof pipeline->fragment);
+    default: return make_key(stage, &pipeline->chain_state, sizeof pipeline->chain_state);
+    }
 }
 
 /* Compiles the variants of a plain draw now, so that a shader's faults show here. */
@@ -116,20 +168,21 @@ static VkResult build(struct compilation *compilation, const VkGraphicsPipelineC
         result = read_graphics_state(compilation->gpu, info, pipeline);
     if (result != VK_SUCCESS)
         return result;
-    if (pipeline->discards) {
-        heddle_shader_destroy(pipeline->fragment_shader);
-        pipeline->fragment_shader = NULL;
-    }
-    struct heddle_stages stages = { pipeline->vertex_shader, pipeline->fragment_shader };
-    if (!heddle_stages_link(&stages, &pipeline->linkage, compilation_target(compilation).messenger))
+    if (pipeline->discards)
+        drop_shader(pipeline, HEDDLE_STAGE_FRAGMENT);
+    if (!heddle_stages_link(&pipeline->shaders, &pipeline->linkage,
+                            compilation_target(compilation).messenger))
         return compilation_failure(compilation);
 
-    struct stage_key key = make_key(HEDDLE_STAGE_VERTEX, &pipeline->vertex, sizeof key.vertex);
-    result = add_variant(compilation, pipeline, &key, &pipeline->vertex_program);
-    if (result != VK_SUCCESS || pipeline->discards)
-        return result;
-    key = make_key(HEDDLE_STAGE_FRAGMENT, &pipeline->fragment, sizeof key.fragment);
-    return add_variant(compilation, pipeline, &key, &pipeline->fragment_program);
+    result = choose_drawn(compilation->gpu, info, pipeline);
+    for (enum heddle_stage stage = HEDDLE_STAGE_VERTEX;
+         stage <= HEDDLE_STAGE_FRAGMENT && result == VK_SUCCESS; stage++) {
+        struct stage_key key = plain_key(pipeline, stage);
+        if (stage == HEDDLE_STAGE_FRAGMENT ? !pipeline->discards
+                                           : *heddle_stages_slot(&pipeline->shaders, stage) != NULL)
+            result = add_variant(compilation, pipeline, &key, &pipeline->programs[stage]);
+    }
+    return result;
 }
 
 static VkResult create(struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
@@ -177,8 +230,8 @@ void graphics_pipeline_destroy(struct gpu *gpu, struct graphics_pipeline *pipeli
         pipeline_destroy(gpu, variant->program);
         object_free(&pipeline->base, variant);
     }
-    heddle_shader_destroy(pipeline->vertex_shader);
-    heddle_shader_destroy(pipeline->fragment_shader);
+    for (enum heddle_stage stage = HEDDLE_STAGE_VERTEX; stage <= HEDDLE_STAGE_FRAGMENT; stage++)
+        drop_shader(pipeline, stage);
     pthread_mutex_destroy(&pipeline->variant_mutex);
     object_destroy(pipeline);
 }

@@ -1,5 +1,5 @@
-/* A graphics pipeline keeps its shaders' IR and two state keys. A draw may change a few fields of a
- * key, such as the index size, and then gets a variant that is compiled on first use. */
+/* A graphics pipeline keeps its shaders' IR and their state keys. A draw may change a few fields of
+ * a key, such as the index size, and then gets a variant that is compiled on first use. */
 #ifndef HEDDLE_RUNTIME_GRAPHICS_PIPELINE_H
 #define HEDDLE_RUNTIME_GRAPHICS_PIPELINE_H
 
@@ -23,14 +23,17 @@ struct dynamic_state {
 
 struct graphics_pipeline {
     struct object base;
-    struct heddle_shader *vertex_shader, *fragment_shader;
+    struct heddle_stages shaders; /* which it owns */
     struct heddle_linkage linkage;
     struct heddle_vertex_state vertex;
+    struct heddle_chain_state chain_state;
     struct heddle_fragment_state fragment;
     uint32_t strides[STAGE_MAX_VERTEX_BINDINGS];
     uint32_t used_bindings; /* a bit for each vertex binding */
 
     VkPrimitiveTopology topology;
+    VkPrimitiveTopology drawn_topology; /* what set-up sees: a list, after a chain */
+    uint32_t drawn_stream;
     bool restart, discards, biases_depth;
     VkCullModeFlags cull_mode;
     VkFrontFace front_face;
@@ -40,8 +43,8 @@ struct graphics_pipeline {
     struct dynamic_state fixed;
 
     VkPipelineCreateFlags flags;
-    /* Those of the keys above. With `discards` there is no fragment program. */
-    const struct pipeline *vertex_program, *fragment_program;
+    /* Those of the keys above, by stage. With `discards` there is no fragment program. */
+    const struct pipeline *programs[HEDDLE_STAGE_FRAGMENT + 1];
     pthread_mutex_t variant_mutex;
     SLIST_HEAD(, stage_variant) variants;
 };
@@ -51,6 +54,12 @@ static inline bool is_graphics_pipeline(VkPipeline handle)
 {
     const struct object *object = (const struct object *)(uintptr_t)handle;
     return object && object->variety == GRAPHICS_PIPELINE_VARIETY;
+}
+
+/* Whether stages lie between the vertex shader and set-up. */
+static inline bool has_chain(const struct graphics_pipeline *pipeline)
+{
+    return pipeline->linkage.drawn_corners != 0;
 }
 
 /* Accepts NULL. */

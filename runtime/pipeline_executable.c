@@ -5,13 +5,17 @@
 
 #include "runtime/graphics_pipeline.h"
 
-/* Of index 0 or 1. NULL if there is no second. */
+/* NULL past the last. */
 static const struct pipeline *executable_of(VkPipeline handle, uint32_t index)
 {
     if (!is_graphics_pipeline(handle))
         return index ? NULL : pipeline_from(handle);
     const struct graphics_pipeline *pipeline = graphics_pipeline_from(handle);
-    return index ? pipeline->fragment_program : pipeline->vertex_program;
+    for (enum heddle_stage stage = HEDDLE_STAGE_VERTEX; stage <= HEDDLE_STAGE_FRAGMENT; stage++) {
+        if (pipeline->programs[stage] && index-- == 0)
+            return pipeline->programs[stage];
+    }
+    return NULL;
 }
 
 static void describe(char *name_out, char *description_out, const char *name,
@@ -32,11 +36,17 @@ VkResult heddle_GetPipelineExecutablePropertiesKHR(VkDevice device, const VkPipe
         [HEDDLE_STAGE_COMPUTE] = { "compute", "The compute shader", VK_SHADER_STAGE_COMPUTE_BIT },
         [HEDDLE_STAGE_VERTEX] = { "vertex", "The vertex shader, with index and vertex fetch",
                                   VK_SHADER_STAGE_VERTEX_BIT },
+        [HEDDLE_STAGE_GEOMETRY] = { "geometry",
+                                    "The geometry shader, with the stores of its vertices",
+                                    VK_SHADER_STAGE_GEOMETRY_BIT },
         [HEDDLE_STAGE_FRAGMENT] = { "fragment",
                                     "The fragment shader, with interpolation, tests and blending",
                                     VK_SHADER_STAGE_FRAGMENT_BIT },
     };
-    VkResult result = enumerate_count(executable_of(info->pipeline, 1) ? 2 : 1, count, out);
+    uint32_t available = 1;
+    while (executable_of(info->pipeline, available))
+        available++;
+    VkResult result = enumerate_count(available, count, out);
     for (uint32_t i = 0; out && i < *count; i++) {
         enum heddle_stage stage = executable_of(info->pipeline, i)->stage;
         describe(out[i].name, out[i].description, kinds[stage].name, kinds[stage].description);

@@ -45,6 +45,10 @@ void describe_origin(const struct pipeline *pipeline, uint32_t origin, struct he
 {
     static const char *const stages[] = { [HEDDLE_STAGE_COMPUTE] = "compute",
                                           [HEDDLE_STAGE_VERTEX] = "vertex",
+                                          [HEDDLE_STAGE_TESS_CONTROL] = "tessellation control",
+                                          [HEDDLE_STAGE_TESS_EVALUATION] =
+                                              "tessellation evaluation",
+                                          [HEDDLE_STAGE_GEOMETRY] = "geometry",
                                           [HEDDLE_STAGE_FRAGMENT] = "fragment" };
     const struct heddle_program *program = pipeline->program;
     place->instruction[0] = '\0';

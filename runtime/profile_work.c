@@ -79,8 +79,9 @@ void profile_draw(struct command_buffer *commands, const struct batch_draw *draw
     if (!commands->gpu->profile.options.record || draws->draws++)
         return;
     *draws = labelled(commands, *draws);
-    draws->programs[0] = pipeline->vertex_program->number;
-    draws->programs[1] = pipeline->fragment_program ? pipeline->fragment_program->number : 0;
+    draws->programs[0] = pipeline->programs[HEDDLE_STAGE_VERTEX]->number;
+    const struct pipeline *fragment = pipeline->programs[HEDDLE_STAGE_FRAGMENT];
+    draws->programs[1] = fragment ? fragment->number : 0;
     draws->is_indirect = draw->source != DRAW_DIRECT;
     if (!draws->is_indirect) {
         draws->size[0] = draw->count;

@@ -12,6 +12,7 @@
 #define MAX_BUFFER_RANGE (1U << 31)
 #define MAX_INDIRECT_DRAWS (1U << 20)
 #define MAX_LINE_WIDTH 64
+#define MAX_GEOMETRY_COMPONENTS 1024
 #define MAX_FEEDBACK_BYTES 512 /* of one vertex */
 
 static VkPhysicalDeviceLimits limits_of(const struct heddle_config *config)
@@ -83,6 +84,11 @@ static void add_graphics_limits(const struct heddle_config *config, VkPhysicalDe
     limits->maxVertexInputAttributeOffset = limits->maxVertexInputBindingStride = UINT16_MAX;
     limits->maxVertexOutputComponents = limits->maxFragmentInputComponents =
         4 * HEDDLE_MAX_VARYING_LOCATIONS;
+    limits->maxGeometryInputComponents = limits->maxGeometryOutputComponents =
+        4 * HEDDLE_MAX_VARYING_LOCATIONS;
+    limits->maxGeometryShaderInvocations = HEDDLE_MAX_GEOMETRY_INVOCATIONS;
+    limits->maxGeometryOutputVertices = HEDDLE_MAX_GEOMETRY_VERTICES;
+    limits->maxGeometryTotalOutputComponents = MAX_GEOMETRY_COMPONENTS;
     limits->maxFragmentDualSrcAttachments = 1;
     limits->maxColorAttachments = limits->maxFragmentOutputAttachments = tile_max_colors(config);
     limits->maxFragmentCombinedOutputResources = MAX_SET_DESCRIPTORS;
@@ -147,7 +153,8 @@ void heddle_GetPhysicalDeviceProperties(VkPhysicalDevice handle,
 
 static VkShaderStageFlags subgroup_stages(const struct physical_device *physical)
 {
-    VkShaderStageFlags drawn = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+    VkShaderStageFlags drawn =
+        VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_GEOMETRY_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
     return VK_SHADER_STAGE_COMPUTE_BIT | (has_part(physical, RASTERIZER) ? drawn : 0);
 }
 
@@ -236,13 +243,15 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
              .pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT:
-        FILL(VkPhysicalDeviceTransformFeedbackPropertiesEXT, .maxTransformFeedbackStreams = 1,
+        FILL(VkPhysicalDeviceTransformFeedbackPropertiesEXT,
+             .maxTransformFeedbackStreams = FEEDBACK_STREAMS,
              .maxTransformFeedbackBuffers = FEEDBACK_BUFFERS,
              .maxTransformFeedbackBufferSize = MAX_BUFFER_RANGE,
              .maxTransformFeedbackStreamDataSize = MAX_FEEDBACK_BYTES,
              .maxTransformFeedbackBufferDataSize = MAX_FEEDBACK_BYTES,
              .maxTransformFeedbackBufferDataStride = UINT16_MAX, .transformFeedbackQueries = true,
-             .transformFeedbackDraw = true);
+             .transformFeedbackStreamsLinesTriangles = true,
+             .transformFeedbackRasterizationStreamSelect = true, .transformFeedbackDraw = true);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROTECTED_MEMORY_PROPERTIES:
         FILL(VkPhysicalDeviceProtectedMemoryProperties, .protectedNoFault = false);

@@ -145,41 +145,43 @@ void record_query_end(struct command_buffer *commands, struct query query)
     record_read(commands, query.pool, query.index, 1);
 }
 
-static void record_query_item(VkCommandBuffer handle, int kind, VkQueryPool pool, uint32_t query)
+static void record_query_item(VkCommandBuffer handle, int kind, VkQueryPool pool, uint32_t query,
+                              uint32_t stream)
 {
+    assert(stream < FEEDBACK_STREAMS);
     record_item(command_buffer_from(handle),
-                (struct pass_item){ kind, .query = { query_pool_from(pool), query } }, NULL);
+                (struct pass_item){ kind, .query = { query_pool_from(pool), query, stream } },
+                NULL);
 }
 
 void heddle_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage,
                               VkQueryPool pool, uint32_t query)
 {
-    record_query_item(handle, ITEM_TIMESTAMP, pool, query);
+    record_query_item(handle, ITEM_TIMESTAMP, pool, query, 0);
 }
 
 /* Every occlusion query is precise. */
 void heddle_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                           VkQueryControlFlags flags)
 {
-    record_query_item(handle, ITEM_BEGIN_QUERY, pool, query);
+    record_query_item(handle, ITEM_BEGIN_QUERY, pool, query, 0);
 }
 
 void heddle_CmdEndQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
 {
-    record_query_item(handle, ITEM_END_QUERY, pool, query);
+    record_query_item(handle, ITEM_END_QUERY, pool, query, 0);
 }
 
-/* There is one vertex stream. */
 void heddle_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                                     VkQueryControlFlags flags, uint32_t stream)
 {
-    heddle_CmdBeginQuery(handle, pool, query, flags);
+    record_query_item(handle, ITEM_BEGIN_QUERY, pool, query, stream);
 }
 
 void heddle_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                                   uint32_t stream)
 {
-    heddle_CmdEndQuery(handle, pool, query);
+    record_query_item(handle, ITEM_END_QUERY, pool, query, stream);
 }
 
 void heddle_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t first,

@@ -171,7 +171,7 @@ static void add_draw(struct command_buffer *commands, struct batch_draw draw,
     struct draw_state counted;
     memcpy(&counted, state, sizeof counted);
     counted.occlusion_query = drawing->occlusion_query;
-    counted.feedback_query = drawing->feedback_query;
+    memcpy(counted.feedback_queries, drawing->feedback_queries, sizeof counted.feedback_queries);
     if (drawing->states.count == STAGE_MAX_STATES)
         finish_draws(commands);
     draw.state = keep_state(commands, &counted);
@@ -180,8 +180,9 @@ static void add_draw(struct command_buffer *commands, struct batch_draw draw,
 
 static void set_query(struct drawing *drawing, struct query query, bool active)
 {
-    uint32_t *address = query.pool->type == VK_QUERY_TYPE_OCCLUSION ? &drawing->occlusion_query
-                                                                    : &drawing->feedback_query;
+    uint32_t *address = query.pool->type == VK_QUERY_TYPE_OCCLUSION
+                            ? &drawing->occlusion_query
+                            : &drawing->feedback_queries[query.stream];
     *address = active ? query_address(query) : 0;
 }
 

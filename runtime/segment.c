@@ -12,6 +12,7 @@ struct tile_grid {
 /* The commands that loop over batches. The lists that the device writes jump back to them. */
 struct batch_loop {
     struct device_record next_batch, batch[3], planner[5], finish[2];
+    struct device_record next_round[2], draw_list[2];
 };
 
 static struct tile_grid grid_of(struct tile_box area, uint32_t log2_height)
@@ -128,6 +129,8 @@ static uint32_t batch_routine(struct routine_context *context, const struct segm
         record_span(commands, segment->state_count * sizeof(struct setup_state));
     if (commands->error != VK_SUCCESS)
         return 0;
+    context->next_round = loop + offsetof(struct batch_loop, next_round);
+    context->draw_list = loop + offsetof(struct batch_loop, draw_list);
     record_draw_routines(context, segment, gpu_pointer(commands->gpu, states.address),
                          gpu_pointer(commands->gpu, context->setup_states.address));
 
@@ -139,6 +142,7 @@ static uint32_t batch_routine(struct routine_context *context, const struct segm
         .geometry_lists = memory->geometry_lists.address,
         .geometry_list_bytes = memory->geometry_list_bytes,
         .planner = loop + offsetof(struct batch_loop, planner),
+        .next_round = context->next_round,
         .bins = memory->bins.address,
         .bin_words = memory->bin_words,
         .tile_count = tile_count,
@@ -150,9 +154,12 @@ static uint32_t batch_routine(struct routine_context *context, const struct segm
         [BATCH_BINDING_SETUP_SLICES] = span_descriptor(memory->setup_slices),
         [BATCH_BINDING_DRAWS] = span_descriptor(draws),
         [BATCH_BINDING_STATES] = span_descriptor(states),
+        [BATCH_BINDING_CHAIN] = span_descriptor(memory->chain),
     };
-    return record_library_routine(commands, &(struct library_key){ LIBRARY_BATCH }, descriptors,
-                                  BATCH_BINDING_COUNT, &batch, sizeof batch);
+    struct library_key key = { LIBRARY_BATCH };
+    key.constants[BATCH_CONSTANT_CHAINS] = context->has_chains;
+    return record_library_routine(commands, &key, descriptors, BATCH_BINDING_COUNT, &batch,
+                                  sizeof batch);
 }
 
 static void record_loop(struct routine_context *context, const struct segment *segment,
@@ -169,6 +176,8 @@ static void record_loop(struct routine_context *context, const struct segment *s
 
     const bool early = true, late = false;
     struct device_record origin = command_group_base(0, 0, 0);
+    struct device_record start_round =
+        command_jump(early, loop + offsetof(struct batch_loop, batch));
     *(struct batch_loop *)gpu_pointer(commands->gpu, loop) = (struct batch_loop){
         .next_batch = origin,
         .batch = { command_call(early, batch), command_dispatch(1, 1, 1),
@@ -179,8 +188,10 @@ static void record_loop(struct routine_context *context, const struct segment *s
                      command_call(early, tile),
                      command_jump(late, context->memory.tile_lists.address) },
         .finish = { origin, command_return(early) },
+        .next_round = { command_group_base(0, 0, ROUND_MORE_DRAWS), start_round },
+        .draw_list = { command_group_base(0, 0, ROUND_LIST), start_round },
     };
-    record(commands, command_group_base(0, 0, 1));
+    record(commands, command_group_base(0, 0, ROUND_FIRST_BATCH));
     record(commands, command_call(early, loop + offsetof(struct batch_loop, batch)));
 }
 
@@ -188,8 +199,10 @@ uint32_t record_segment(struct command_buffer *commands, const struct segment *s
 {
     const struct rendering *rendering = segment->rendering;
     uint32_t used = 0, written = 0, plane_words = 0;
+    bool has_chains = false;
     for (size_t i = 0; i < segment->state_count; i++) {
         const struct graphics_pipeline *pipeline = segment->states[i].pipeline;
+        has_chains |= has_chain(pipeline);
         used |= pipeline->used_attachments;
         written |= pipeline->written_attachments;
         plane_words = MAX(plane_words, pipeline->linkage.plane_words);
@@ -203,10 +216,10 @@ uint32_t record_segment(struct command_buffer *commands, const struct segment *s
         formats[place] = rendering->attachments[place].format;
     struct tile_layout layout = tile_layout_of(&commands->gpu->device->config, formats);
     struct tile_grid grid = grid_of(rendering->area, layout.log2_height);
-    struct routine_context context = { commands, rendering };
+    struct routine_context context = { commands, rendering, .has_chains = has_chains };
     if (commands->error == VK_SUCCESS)
-        record_error(commands,
-                     divide_batch_memory(commands->gpu, grid.count, plane_words, &context.memory));
+        record_error(commands, divide_batch_memory(commands->gpu, grid.count, plane_words,
+                                                   has_chains, &context.memory));
     if (commands->error != VK_SUCCESS)
         return 0;
 

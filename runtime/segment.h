@@ -24,11 +24,26 @@ struct routine_context {
     struct batch_memory memory;
     struct setup_batch setup;
     struct span setup_states;
+    bool has_chains;
+    uint32_t next_round, draw_list; /* the commands of ROUND_MORE_DRAWS and ROUND_LIST */
 };
 
 /* Fills in a batch_state and a setup_state for each of the segment's states. */
 void record_draw_routines(const struct routine_context *context, const struct segment *segment,
                           struct batch_state *batch_states, struct setup_state *setup_states);
+
+/* A variant of a shader that assembles the primitives of the draw. */
+struct library_key assembly_key(enum library_shader shader, const struct draw_state *state);
+/* One of a shader that takes those of the last stage. */
+struct library_key drawn_key(enum library_shader shader, const struct draw_state *state);
+
+/* transform_feedback.c */
+
+/* Whether a buffer or a query takes the stream. */
+bool captures_stream(const struct draw_state *state, uint32_t stream);
+/* 0 if none does. `captures` is the last list of them in device memory. */
+uint32_t feedback_routine(const struct routine_context *context, const struct draw_state *state,
+                          uint32_t stream, struct span *captures);
 
 /* A buffer of all device memory. */
 static inline struct device_record memory_descriptor(const struct gpu *gpu)

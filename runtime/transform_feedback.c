@@ -45,7 +45,7 @@ static void move_offsets(struct command_buffer *commands, const uint32_t counter
                          bool to_counters)
 {
     struct batch_memory memory = { 0 };
-    record_error(commands, divide_batch_memory(commands->gpu, 1, 0, &memory));
+    record_error(commands, divide_batch_memory(commands->gpu, 1, 0, false, &memory));
     uint32_t offsets = memory.progress.address + offsetof(struct batch_progress, feedback_offsets);
     if (!to_counters)
         record_fill(commands, (struct span){ offsets, FEEDBACK_BUFFERS * sizeof(uint32_t) }, 0);
@@ -56,6 +56,54 @@ static void move_offsets(struct command_buffer *commands, const uint32_t counter
             record_buffer_copy(commands, to_counters ? offset : counter,
                                to_counters ? counter : offset);
     }
+}
+
+static bool takes_stream(const struct heddle_linkage *linkage, uint32_t buffer, uint32_t stream)
+{
+    return linkage->feedback_strides[buffer] && linkage->feedback_streams[buffer] == stream;
+}
+
+bool captures_stream(const struct draw_state *state, uint32_t stream)
+{
+    bool wanted = state->feedback_queries[stream];
+    for (uint32_t i = 0; i < FEEDBACK_BUFFERS; i++)
+        wanted |= takes_stream(&state->pipeline->linkage, i, stream);
+    return state->captures && wanted && (stream == 0 || state->pipeline->shaders.geometry);
+}
+
+uint32_t feedback_routine(const struct routine_context *context, const struct draw_state *state,
+                          uint32_t stream, struct span *captures)
+{
+    if (!captures_stream(state, stream))
+        return 0;
+    const struct batch_memory *memory = &context->memory;
+    const struct heddle_linkage *linkage = &state->pipeline->linkage;
+    struct feedback_parameters parameters = { .vertex_words = linkage->vertex_words,
+                                              .query = state->feedback_queries[stream],
+                                              .stream = stream };
+    for (uint32_t i = 0; i < FEEDBACK_BUFFERS; i++) {
+        parameters.addresses[i] = state->feedback_buffers[i].address;
+        parameters.sizes[i] = state->feedback_buffers[i].bytes;
+        parameters.strides[i] = takes_stream(linkage, i, stream) ? linkage->feedback_strides[i] : 0;
+    }
+    struct heddle_capture own[HEDDLE_MAX_CAPTURES];
+    for (uint32_t i = 0; i < linkage->capture_count; i++) {
+        if (takes_stream(linkage, linkage->captures[i].buffer, stream))
+            own[parameters.capture_count++] = linkage->captures[i];
+    }
+    record_if_changed(context->commands, captures, own, parameters.capture_count * sizeof *own);
+    struct device_record descriptors[FEEDBACK_BINDING_COUNT] = {
+        [BATCH_BINDING_MEMORY] = memory_descriptor(context->commands->gpu),
+        [BATCH_BINDING_PROGRESS] = span_descriptor(memory->progress),
+        [BATCH_BINDING_CHAIN] = span_descriptor(memory->chain),
+        [FEEDBACK_BINDING_SLICES] = span_descriptor(memory->setup_slices),
+        [FEEDBACK_BINDING_VERTICES] = span_descriptor(memory->vertex_records),
+        [FEEDBACK_BINDING_STRIPS] = span_descriptor(memory->strips),
+        [FEEDBACK_BINDING_CAPTURES] = span_descriptor(*captures),
+    };
+    struct library_key key = drawn_key(LIBRARY_FEEDBACK, state);
+    return record_library_routine(context->commands, &key, descriptors, FEEDBACK_BINDING_COUNT,
+                                  &parameters, sizeof parameters);
 }
 
 void record_feedback_begin(struct command_buffer *commands,

@@ -2,9 +2,8 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 #define uint32_t uint
 #define int32_t int
-#include "batch_layouts.h"
+#include "chain_layouts.h"
 #include "commands.glsl"
-#include "setup_layouts.h"
 #include "stage_layouts.h"
 #include "warp.glsl"
 

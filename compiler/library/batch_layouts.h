@@ -20,10 +20,12 @@
 #define BATCH_BINDING_SETUP_SLICES 3
 #define BATCH_BINDING_DRAWS 4  /* an array of batch_draw */
 #define BATCH_BINDING_STATES 5 /* an array of batch_state */
-#define BATCH_BINDING_COUNT 6
+#define BATCH_BINDING_CHAIN 6  /* a chain_progress */
+#define BATCH_BINDING_COUNT 7
 
 #define BATCH_MAX_SLICES 1024
 #define FEEDBACK_BUFFERS 4
+#define FEEDBACK_STREAMS 4
 
 /* Where a draw's arguments are. */
 #define DRAW_DIRECT 0u
@@ -48,6 +50,7 @@ struct batch_draw {
 
 #define BATCH_INDEXED 1u
 #define BATCH_FAN 2u
+#define BATCH_NEIGHBORS 4u /* see SETUP_NEIGHBORS */
 
 struct batch_state {
     uint32_t span, step; /* a primitive's elements, and how far on the next one's start */
@@ -55,6 +58,10 @@ struct batch_state {
     uint32_t vertex_words;
     uint32_t geometry_routines[GEOMETRY_STEPS]; /* 0 to leave the step out */
     uint32_t fragment_routine;                  /* likewise */
+    /* The rest is for a draw with more stages after the vertex shader (chain_layouts.h). */
+    uint32_t chain;                              /* their commands; 0 for any other draw */
+    uint32_t most_primitives, most_vertex_lines; /* of a slice */
+    uint32_t drawn_list, listed_setup_routine;
 };
 
 /* Neighbouring slices with one fragment routine. Its bin words end where the next run's start. */
@@ -67,16 +74,26 @@ struct batch_progress {
     uint32_t draw, instance, primitive; /* where the next batch starts */
     uint32_t phase;                     /* of this batch: TILE_FIRST and TILE_LAST */
     uint32_t run_count;
+    uint32_t last_routine;                       /* of the runs; only with chains */
     uint32_t feedback_offsets[FEEDBACK_BUFFERS]; /* in bytes */
     STRUCT(batch_run) runs[BATCH_MAX_SLICES + 1];
 };
 
-/* The push constants of `batch`, one warp whose workgroup z is 1 for the first batch. */
+/* The workgroup z of `batch`. Without chains a batch is one round. */
+#define ROUND_NEXT_BATCH 0u
+#define ROUND_FIRST_BATCH 1u
+#define ROUND_MORE_DRAWS 2u /* adds them to this batch */
+#define ROUND_LIST 3u       /* adds the list that a chain has made */
+
+#define BATCH_CONSTANT_CHAINS 0 /* whether any draw of the segment has one */
+
+/* The push constants of `batch`, which is one warp. */
 struct batch_parameters {
     uint32_t draw_count;
     uint32_t max_slices, max_words, max_vertex_lines; /* what one batch holds */
     /* Each step has room for its slices' commands and a jump. The last jumps to `planner`. */
     uint32_t geometry_lists, geometry_list_bytes, planner;
+    uint32_t next_round; /* the commands of ROUND_MORE_DRAWS */
     uint32_t bins, bin_words, tile_count;
 };
 
@@ -149,17 +166,18 @@ struct tile_parameters {
 #define TILE_CONSTANT_MAPS 4
 #define TILE_CONSTANT_PICTURES 5
 
-/* The push constants of `feedback`, one workgroup whose y is the slice. */
+/* The push constants of `feedback`, one workgroup whose y is the slice, unless it takes a list. */
 struct feedback_parameters {
     uint32_t addresses[FEEDBACK_BUFFERS], sizes[FEEDBACK_BUFFERS], strides[FEEDBACK_BUFFERS];
     uint32_t vertex_words, capture_count;
-    uint32_t query; /* the address of two 64-bit counts, or 0 */
+    uint32_t query;  /* the address of two 64-bit counts, or 0 */
+    uint32_t stream; /* whose list it takes, with SETUP_LISTED */
 };
 
 #define FEEDBACK_BINDING_SLICES 2 /* of setup_slice */
 #define FEEDBACK_BINDING_VERTICES 3
 #define FEEDBACK_BINDING_STRIPS 4
 #define FEEDBACK_BINDING_CAPTURES 5 /* an array of heddle_capture */
-#define FEEDBACK_BINDING_COUNT 6
+#define FEEDBACK_BINDING_COUNT BATCH_BINDING_COUNT
 
 #endif

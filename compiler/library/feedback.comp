@@ -15,6 +15,7 @@ struct capture {
 layout(local_size_x = INVOCATIONS) in;
 layout(push_constant) uniform Parameters { feedback_parameters feedback; };
 layout(binding = BATCH_BINDING_PROGRESS) buffer Progress { batch_progress progress; };
+layout(binding = BATCH_BINDING_CHAIN) readonly buffer Chain { chain_progress chain; };
 layout(binding = FEEDBACK_BINDING_SLICES) readonly buffer Slices { setup_slice slices[]; };
 layout(binding = FEEDBACK_BINDING_VERTICES) readonly buffer Vertices { uint vertices[]; };
 layout(binding = FEEDBACK_BINDING_STRIPS) readonly buffer Strips { strip_place carried, places[]; };
@@ -32,9 +33,8 @@ uint room()
     return primitives;
 }
 
-void copy_primitive(uvec3 records, uint record_offset, uint number)
+void copy_primitive(uvec3 sources, uint number)
 {
-    uvec3 sources = record_offset / 4 + RECORD_START(records, feedback.vertex_words);
     for (uint i = 0; i < feedback.capture_count; i++) {
         capture word = captures[i];
         uint start = feedback.addresses[word.target] + progress.feedback_offsets[word.target];
@@ -53,10 +53,25 @@ void add_to_count(uint word, uint amount)
     memory[word + 1] += uint(low < amount);
 }
 
-void main()
+// These two return how many primitives there are, of which they copy up to `limit`.
+uint copy_list(uint limit)
+{
+    primitive_list list = chain.lists[feedback.stream];
+    for (uint i = gl_LocalInvocationIndex; i < min(list.count, limit); i += INVOCATIONS) {
+        uvec3 sources;
+        for (uint corner = 0; corner < CORNERS; corner++) {
+            sources[corner] = vertices[LIST_START(list.offset, i, CORNERS) +
+                                       (LIST_CORNERS + corner) * RECORD_BLOCK];
+        }
+        copy_primitive(sources, i);
+    }
+    return list.count;
+}
+
+uint copy_slice(uint limit)
 {
     setup_slice slice = slices[gl_WorkGroupID.y];
-    uint limit = room(), count = 0;
+    uint count = 0;
     for (uint first = 0; first < slice.primitives; first += WARP) {
         uint instance = instance_of(first + LANE, slice.instance_primitives);
         uint number = first + LANE - instance * slice.instance_primitives;
@@ -66,12 +81,18 @@ void main()
         bool exists = first + LANE < slice.primitives && position != STAGE_NONE;
         uint existing = ballot(exists), place = count + bitCount(existing & lanes_below());
         if (first / WARP % WARPS == gl_SubgroupID && exists && place < limit) {
-            copy_primitive(instance * slice.elements + assemble(number, position),
-                           slice.record_offset, place);
+            uvec3 records = instance * slice.elements + assemble(number, position);
+            copy_primitive(slice.record_offset / 4 + RECORD_START(records, feedback.vertex_words),
+                           place);
         }
         count += bitCount(existing);
     }
+    return count;
+}
 
+void main()
+{
+    uint limit = room(), count = HAS(SETUP_LISTED) ? copy_list(limit) : copy_slice(limit);
     barrier();
     uint written = min(count, limit), id = gl_LocalInvocationIndex;
     if (id < FEEDBACK_BUFFERS)

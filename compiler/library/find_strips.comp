@@ -34,6 +34,8 @@ void main()
 {
     setup_slice slice = slices[gl_WorkGroupID.y];
     uint first_element = vertex_slices[gl_WorkGroupID.y].first_element;
+    if (HAS(SETUP_NEIGHBORS))
+        first_element += NEIGHBOR_ELEMENTS(slice.first_primitive, 1);
     uint lane = gl_LocalInvocationID.x, lanes_before = (1u << lane) - 1;
     strip_place next = strip_place(0, 0);
     if (slice.first_primitive != 0)

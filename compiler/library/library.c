@@ -1,5 +1,6 @@
 #include "compiler/library/library.h"
 
+#include "assemble.h"
 #include "batch.h"
 #include "blit.h"
 #include "clear_image.h"
@@ -9,6 +10,8 @@
 #include "feedback.h"
 #include "fill.h"
 #include "find_strips.h"
+#include "gather_primitives.h"
+#include "plan_geometry.h"
 #include "plan_tiles.h"
 #include "present.h"
 #include "setup.h"
@@ -28,4 +31,8 @@ const struct library_module library_modules[LIBRARY_SHADER_COUNT] = {
     [LIBRARY_PLAN_TILES] = { plan_tiles_spirv, sizeof plan_tiles_spirv, "plan_tiles" },
     [LIBRARY_TILE] = { tile_spirv, sizeof tile_spirv, "tile" },
     [LIBRARY_FEEDBACK] = { feedback_spirv, sizeof feedback_spirv, "feedback" },
+    [LIBRARY_ASSEMBLE] = { assemble_spirv, sizeof assemble_spirv, "assemble" },
+    [LIBRARY_PLAN_GEOMETRY] = { plan_geometry_spirv, sizeof plan_geometry_spirv, "plan_geometry" },
+    [LIBRARY_GATHER_PRIMITIVES] = { gather_primitives_spirv, sizeof gather_primitives_spirv,
+                                    "gather_primitives" },
 };

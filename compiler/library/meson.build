@@ -16,4 +16,5 @@ library_dep = declare_dependency(include_directories: root_inc,
     sources: embed_glsl.process('copy.comp', 'copy_queries.comp', 'fill.comp', 'present.comp',
       'blit.comp', 'clear_image.comp', 'copy_box.comp',
       'find_strips.comp', 'setup.comp',
+      'assemble.comp', 'plan_geometry.comp', 'gather_primitives.comp',
       'batch.comp', 'feedback.comp', 'plan_tiles.comp', 'tile.comp')))

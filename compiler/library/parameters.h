@@ -44,23 +44,23 @@ struct library_rows {
 
 /* GLSL names a struct without the keyword. */
 #ifdef VULKAN
-#define STRUCT
+#define TAG
 #else
-#define STRUCT struct
+#define TAG struct
 #endif
 
 /* Binding 0 is the source and binding 1 the target. */
 struct library_copy_box {
-    STRUCT library_box box;
-    STRUCT library_rows source, target;
+    TAG library_box box;
+    TAG library_rows source, target;
     uint32_t row_bytes, source_mask, target_mask;
 };
 
 /* Repeats the pattern along the rows of binding 0, but for the kept bits of even and odd words.
  * Constant 0 says whether there are any. */
 struct library_clear_image {
-    STRUCT library_box box;
-    STRUCT library_rows target;
+    TAG library_box box;
+    TAG library_rows target;
     uint32_t pattern[4], kept_mask[2];
 };
 
@@ -71,10 +71,10 @@ struct library_clear_image {
 
 /* Binding 1 is the target. */
 struct library_blit {
-    STRUCT library_box box;
+    TAG library_box box;
     uint32_t source_x, source_y, target_x, target_y;
     float source_start[3], source_step[3];
     uint32_t kept_mask[2];
 };
 
-#undef STRUCT
+#undef TAG

@@ -6,6 +6,7 @@
 // Turns each primitive into an edge record, a plane record and a bit in some bins. setup_layouts.h
 // describes its inputs.
 #include "assembly.glsl"
+#include "chain_layouts.h"
 #include "layer_layouts.h"
 #include "setup_edges.glsl"
 #include "warp.glsl"
@@ -451,7 +452,7 @@ bool set_up(setup_slice slice, uint number, uint part, uint word)
         primitive = word * SETUP_GROUP_SIZE + gl_LocalInvocationID.x;
     if (number >= slice.primitives)
         return false;
-    if (slice.primitives != slice.instance_primitives) {
+    if (!HAS(SETUP_LISTED) && slice.primitives != slice.instance_primitives) {
         uint instance = instance_of(number, slice.instance_primitives);
         number -= instance * slice.instance_primitives;
         first_record = instance * slice.elements;
@@ -466,6 +467,12 @@ bool set_up(setup_slice slice, uint number, uint part, uint word)
 
     uvec3 records = first_record + assemble(number, place.position);
     records = slice.record_offset / 4 + RECORD_START(records, VERTEX_WORDS);
+    if (HAS(SETUP_LISTED)) {
+        uint entry = LIST_START(slice.record_offset, id, CORNERS);
+        place.id = vertex_bits(entry, LIST_ID);
+        for (uint i = 0; i < CORNERS; i++)
+            records[i] = vertex_bits(entry, LIST_CORNERS + i);
+    }
     provoking = records[HAS(SETUP_PROVOKING_LAST) ? CORNERS - 1 : 0];
     uint outside = VERTEX_STATUS_OUTSIDE;
     for (uint i = 0; i < CORNERS; i++)

@@ -51,6 +51,13 @@
 #define SETUP_COUNT_SHIFT 8
 #define SETUP_FEWEST_LANES 4u
 #define SETUP_MOST_LANES 16u
+/* The primitives come from a list (chain_layouts.h) at record_offset, from entry first_primitive.
+ */
+#define SETUP_LISTED 0x100u
+/* A run of a triangle strip with adjacency has more elements at each end, for the geometry shader:
+ * so many, given the primitives beyond that end and the step from one to the next. */
+#define SETUP_NEIGHBORS 0x200u
+#define NEIGHBOR_ELEMENTS(primitives, step) min(min(primitives, 2u) * (step), 2u)
 /* Word w of the slices stands for SETUP_PARTS words of the bins, from SETUP_PARTS * w on, and for
  * their records. A filled primitive uses only the first. Not with SETUP_SHARES_WARPS. */
 #define SETUP_SPREAD 0x400u

@@ -19,7 +19,8 @@
 #define STAGE_BINDING_FRAGMENT_PARAMETERS 6 /* a fragment_parameters */
 #define STAGE_BINDING_OCCLUSION 7           /* holds the word that counts fragments */
 #define STAGE_BINDING_PUSH_CONSTANTS 8      /* a descriptor for each state; see vertex_slice */
-#define STAGE_BINDING_COUNT 9
+#define STAGE_BINDING_CHAIN 9               /* a chain_progress */
+#define STAGE_BINDING_COUNT 10
 
 #define STAGE_MAX_VERTEX_BINDINGS 16
 #define STAGE_MAX_VIEWPORTS 16

@@ -197,6 +197,8 @@ static struct ir_instr *builtin_component(struct fragment *f, const struct ir_va
                   F32(0.5F));
     case SpvBuiltInFrontFacing: return OP(INOT, is_back_facing(f));
     case SpvBuiltInPrimitiveId:
+        if (f->l.link->word_of[SIGNAL_PRIMITIVE_ID] != NO_WORD)
+            return record_word(f, stage_plane_word(f->l.link, SIGNAL_PRIMITIVE_ID), NULL);
         return OP(USHR, OP(IAND, record_word(f, PLANE_FLAGS, NULL), U32(~PLANE_FLAG_CROSSES)),
                   U32(PLANE_FLAGS_ID_SHIFT));
     case SpvBuiltInHelperInvocation: return ir_build(b, IR_OP_IS_HELPER, 1, 0, NULL);

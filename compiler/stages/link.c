@@ -7,20 +7,18 @@
 
 _Static_assert(VERTEX_VARYINGS + SIGNAL_POSITION < UINT8_MAX, "a word's number fits in a byte");
 
-#define FAIL(diag, status, ...) diag_fail(diag, status, DIAG_NO_OFFSET, __VA_ARGS__)
-
 static void check_distances(struct diag *diag, struct ir_distances counts)
 {
     if (counts.clip + counts.cull > HEDDLE_MAX_DISTANCES)
-        FAIL(diag, DIAG_UNSUPPORTED, "%u clip and cull distances are over the limit of %d",
-             counts.clip + counts.cull, HEDDLE_MAX_DISTANCES);
+        LINK_FAIL(diag, DIAG_UNSUPPORTED, "%u clip and cull distances are over the limit of %d",
+                  counts.clip + counts.cull, HEDDLE_MAX_DISTANCES);
 }
 
 /* Only a module that declares a built-in twice, or in an array of blocks, can pass its end. */
 static unsigned builtin_signal(struct diag *diag, unsigned first, uint32_t count, uint32_t scalar)
 {
     if (scalar >= count)
-        FAIL(diag, DIAG_INVALID, "a built-in input or output is declared more than once");
+        LINK_FAIL(diag, DIAG_INVALID, "a built-in input or output is declared more than once");
     return first + scalar;
 }
 
@@ -36,11 +34,17 @@ static unsigned located_signal(struct diag *diag, const char *name, uint32_t loc
                                uint32_t component)
 {
     if (location >= HEDDLE_MAX_VARYING_LOCATIONS)
-        FAIL(diag, DIAG_UNSUPPORTED, "%s reaches location %u, and the last is %d", name, location,
-             HEDDLE_MAX_VARYING_LOCATIONS - 1);
+        LINK_FAIL(diag, DIAG_UNSUPPORTED, "%s reaches location %u, and the last is %d", name,
+                  location, HEDDLE_MAX_VARYING_LOCATIONS - 1);
     if (component > 3)
-        FAIL(diag, DIAG_INVALID, "%s runs past the last component of location %u", name, location);
+        LINK_FAIL(diag, DIAG_INVALID, "%s runs past the last component of location %u", name,
+                  location);
     return 4 * location + component;
+}
+
+static const struct ir_type *vertex_type(const struct ir_var *var)
+{
+    return var->per_vertex ? var->type->element : var->type;
 }
 
 unsigned stage_signal(struct diag *diag, const struct ir_shader *shader, const struct ir_var *var,
@@ -50,6 +54,7 @@ unsigned stage_signal(struct diag *diag, const struct ir_shader *shader, const s
     case IR_UNSET: break;
     case SpvBuiltInPosition: return builtin_signal(diag, SIGNAL_POSITION, 4, scalar);
     case SpvBuiltInPointSize: return SIGNAL_POINT_SIZE;
+    case SpvBuiltInPrimitiveId: return SIGNAL_PRIMITIVE_ID;
     case SpvBuiltInClipDistance:
         return distance_signal(
             diag, var->mode == IR_MODE_INPUT ? shader->input_distances : shader->output_distances,
@@ -57,7 +62,7 @@ unsigned stage_signal(struct diag *diag, const struct ir_shader *shader, const s
     default: return SIGNAL_NONE;
     }
 
-    const struct ir_type *type = var->type;
+    const struct ir_type *type = vertex_type(var);
     uint32_t location = var->io.location;
     if (var->block_count) {
         uint32_t each = type->scalars / var->block_count;
@@ -78,7 +83,7 @@ unsigned stage_signal(struct diag *diag, const struct ir_shader *shader, const s
         }
     }
     if (ir_type_locate(type, scalar).type->bits != 32)
-        FAIL(diag, DIAG_INVALID, "the input or output %s holds a bool", ir_var_name(var));
+        LINK_FAIL(diag, DIAG_INVALID, "the input or output %s holds a bool", ir_var_name(var));
     uint32_t first = var->io.component == IR_UNSET ? 0 : var->io.component;
     return located_signal(diag, ir_var_name(var), location, first + scalar);
 }
@@ -89,18 +94,48 @@ static void give_word(struct stage_link *link, unsigned signal)
         link->word_of[signal] = link->linkage.vertex_words++;
 }
 
-static void find_read_signals(struct diag *diag, const struct ir_shader *fragment,
+/* Which scalar of its vertex an access reaches, whichever vertex that is. */
+static int64_t scalar_in_vertex(const struct ir_var *var, const struct ir_instr *access)
+{
+    if (!var->per_vertex)
+        return ir_accessed_scalar(access);
+    uint32_t scalar = access->imm, scalars = vertex_type(var)->scalars;
+    if (access->src[0] == var->deref)
+        return scalar % scalars;
+    for (const struct ir_instr *path = access->src[0]; path->src[0] != var->deref;
+         path = path->src[0]) {
+        if (path->op == IR_OP_DEREF_MEMBER)
+            scalar += ir_deref_type(path->src[0])->members[path->imm].first_scalar;
+        else if (ir_is_const(ir_resolve(path->src[1])))
+            scalar += ir_resolve(path->src[1])->value * path->type->scalars;
+        else
+            return IR_SCALAR_DYNAMIC;
+    }
+    return scalar < scalars ? scalar : scalars - 1;
+}
+
+static void find_read_signals(struct diag *diag, const struct ir_shader *shader,
                               bool read[SIGNAL_NONE + 1])
 {
-    ir_for_each_instr (instr, fragment->entry) {
+    ir_for_each_instr (instr, shader->entry) {
         const struct ir_var *var = ir_accessed_var(instr);
         if (!var || var->mode != IR_MODE_INPUT)
             continue;
-        int64_t scalar = ir_accessed_scalar(instr);
+        int64_t scalar = scalar_in_vertex(var, instr);
         if (scalar >= 0)
-            read[stage_signal(diag, fragment, var, scalar)] = true;
-        for (uint32_t i = 0; scalar == IR_SCALAR_DYNAMIC && i < var->type->scalars; i++)
-            read[stage_signal(diag, fragment, var, i)] = true;
+            read[stage_signal(diag, shader, var, scalar)] = true;
+        for (uint32_t i = 0; scalar == IR_SCALAR_DYNAMIC && i < vertex_type(var)->scalars; i++)
+            read[stage_signal(diag, shader, var, i)] = true;
+    }
+}
+
+static void place_input(struct stage_link *link, struct diag *diag, const struct ir_shader *shader,
+                        const bool *read, const struct ir_var *var)
+{
+    for (uint32_t i = 0; i < vertex_type(var)->scalars; i++) {
+        unsigned signal = stage_signal(diag, shader, var, i);
+        if (read[signal])
+            give_word(link, signal);
     }
 }
 
@@ -110,15 +145,9 @@ static void place_inputs(struct stage_link *link, struct diag *diag,
 {
     if (!fragment)
         return;
-    vec_for_each (var, &fragment->vars) {
-        if ((*var)->mode != IR_MODE_INPUT || stage_interpolation(*var) != kind)
-            continue;
-        for (uint32_t i = 0; i < (*var)->type->scalars; i++) {
-            unsigned signal = stage_signal(diag, fragment, *var, i);
-            if (read[signal])
-                give_word(link, signal);
-        }
-    }
+    vec_for_each (var, &fragment->vars)
+        if ((*var)->mode == IR_MODE_INPUT && stage_interpolation(*var) == kind)
+            place_input(link, diag, fragment, read, *var);
 }
 
 static void place_outputs(struct stage_link *link, struct diag *diag,
@@ -138,35 +167,61 @@ static unsigned captured_signal(struct diag *diag, const struct ir_xfb_output *r
     case SpvBuiltInPointSize: return SIGNAL_POINT_SIZE;
     case SpvBuiltInClipDistance: return SIGNAL_CLIP + i;
     case SpvBuiltInCullDistance: return SIGNAL_CULL + i;
-    default: FAIL(diag, DIAG_UNSUPPORTED, "built-in %u cannot be captured", run->builtin);
+    default: LINK_FAIL(diag, DIAG_UNSUPPORTED, "built-in %u cannot be captured", run->builtin);
     }
 }
 
 static void place_captures(struct stage_link *link, struct diag *diag, const struct ir_xfb *xfb)
 {
     struct heddle_linkage *linkage = &link->linkage;
-    for (unsigned i = 0; i < IR_MAX_XFB_BUFFERS; i++)
+    for (unsigned i = 0; i < IR_MAX_XFB_BUFFERS; i++) {
         linkage->feedback_strides[i] = xfb->buffers[i].stride;
+        linkage->feedback_streams[i] = xfb->buffers[i].stream;
+    }
     vec_for_each (run, &xfb->outputs) {
         for (uint32_t i = 0; i < run->component_count; i++) {
             if (linkage->capture_count == HEDDLE_MAX_CAPTURES)
-                FAIL(diag, DIAG_UNSUPPORTED, "transform feedback captures more than %d words",
-                     HEDDLE_MAX_CAPTURES);
+                LINK_FAIL(diag, DIAG_UNSUPPORTED, "transform feedback captures more than %d words",
+                          HEDDLE_MAX_CAPTURES);
             unsigned signal = captured_signal(diag, run, i);
             give_word(link, signal);
-            link->captures_point_size |= signal == SIGNAL_POINT_SIZE;
+            link->keeps_point_size |= signal == SIGNAL_POINT_SIZE;
             linkage->captures[linkage->capture_count++] =
                 (struct heddle_capture){ link->word_of[signal], run->buffer, run->offset + 4 * i };
         }
     }
 }
 
-void stage_link(struct stage_link *link, struct diag *diag, const struct ir_shader *vertex,
-                const struct ir_shader *fragment, bool keep_outputs)
+static void begin_link(struct stage_link *link, bool is_last)
 {
-    *link = (struct stage_link){ .linkage.vertex_words = VERTEX_VARYINGS };
-    struct heddle_linkage *linkage = &link->linkage;
+    *link =
+        (struct stage_link){ .linkage.vertex_words = is_last ? VERTEX_VARYINGS : VERTEX_STATUS + 1,
+                             .is_last = is_last,
+                             .keeps_point_size = !is_last };
     memset(link->word_of, NO_WORD, sizeof link->word_of);
+}
+
+/* Such a record holds what the next stage reads of each vertex. Its VERTEX_STATUS is written only
+ * where primitives restart. */
+static void link_inner(struct stage_link *link, struct diag *diag, const struct ir_shader *next)
+{
+    begin_link(link, false);
+    bool read[SIGNAL_NONE + 1] = { 0 };
+    find_read_signals(diag, next, read);
+    for (unsigned i = 0; i < 4; i++)
+        link->word_of[SIGNAL_POSITION + i] =
+            read[SIGNAL_POSITION + i] ? VERTEX_POSITION + i : NO_WORD;
+    vec_for_each (var, &next->vars)
+        if ((*var)->mode == IR_MODE_INPUT && (*var)->per_vertex)
+            place_input(link, diag, next, read, *var);
+}
+
+/* `vertex` is the last stage before set-up. */
+static void link_last(struct stage_link *link, struct diag *diag, const struct ir_shader *vertex,
+                      const struct ir_shader *fragment, bool keep_outputs)
+{
+    begin_link(link, true);
+    struct heddle_linkage *linkage = &link->linkage;
     for (unsigned i = 0; i < 4; i++)
         link->word_of[SIGNAL_POSITION + i] = VERTEX_POSITION + i;
     link->word_of[SIGNAL_POINT_SIZE] = VERTEX_POINT_SIZE;
@@ -174,6 +229,8 @@ void stage_link(struct stage_link *link, struct diag *diag, const struct ir_shad
     bool read[SIGNAL_NONE + 1] = { 0 };
     if (fragment)
         find_read_signals(diag, fragment, read);
+    bool passes_id = read[SIGNAL_PRIMITIVE_ID] && vertex && vertex->stage == IR_STAGE_GEOMETRY;
+    read[SIGNAL_PRIMITIVE_ID] = false;
     place_inputs(link, diag, fragment, read, INTERPOLATION_SMOOTH);
     if (vertex) {
         check_distances(diag, vertex->output_distances);
@@ -187,6 +244,8 @@ void stage_link(struct stage_link *link, struct diag *diag, const struct ir_shad
     place_inputs(link, diag, fragment, read, INTERPOLATION_LINEAR);
     uint32_t after_linear = linkage->vertex_words;
     place_inputs(link, diag, fragment, read, INTERPOLATION_FLAT);
+    if (passes_id)
+        give_word(link, SIGNAL_PRIMITIVE_ID);
 
     linkage->smooth_varyings = after_smooth - VERTEX_VARYINGS;
     linkage->linear_varyings = after_linear - after_smooth;
@@ -195,6 +254,39 @@ void stage_link(struct stage_link *link, struct diag *diag, const struct ir_shad
         PLANE_VARYINGS + 3 * (after_linear - VERTEX_VARYINGS) + linkage->flat_varyings;
     if (vertex)
         place_captures(link, diag, &vertex->xfb);
+}
+
+enum ir_stage stage_before(const struct stage_chain *chain, enum ir_stage stage)
+{
+    while (stage > IR_STAGE_VERTEX && !chain->shaders[--stage])
+        continue;
+    return stage;
+}
+
+uint32_t stage_execution_mode(const struct ir_shader *shader, uint32_t mode, uint32_t absent)
+{
+    vec_for_each (given, &shader->execution_modes)
+        if (given->mode == mode)
+            return given->operand;
+    return absent;
+}
+
+void stage_link_chain(struct stage_chain *chain, struct diag *diag, bool keep_outputs)
+{
+    const struct ir_shader *const *shaders = chain->shaders;
+    enum ir_stage last = stage_before(chain, IR_STAGE_FRAGMENT);
+    struct heddle_linkage *linkage = &chain->outputs[last].linkage;
+    link_last(&chain->outputs[last], diag, shaders[last], shaders[IR_STAGE_FRAGMENT], keep_outputs);
+    if (shaders[IR_STAGE_TESS_CONTROL])
+        link_inner(&chain->outputs[IR_STAGE_VERTEX], diag, shaders[IR_STAGE_TESS_CONTROL]);
+    if (shaders[IR_STAGE_GEOMETRY]) {
+        link_inner(&chain->outputs[stage_before(chain, IR_STAGE_GEOMETRY)], diag,
+                   shaders[IR_STAGE_GEOMETRY]);
+        link_geometry(diag, shaders[IR_STAGE_GEOMETRY], linkage);
+    }
+    for (enum ir_stage stage = IR_STAGE_VERTEX; stage < IR_STAGE_FRAGMENT; stage++)
+        linkage->record_words[HEDDLE_STAGE_VERTEX + stage] =
+            chain->outputs[stage].linkage.vertex_words;
 }
 
 uint32_t stage_plane_word(const struct stage_link *link, unsigned signal)

@@ -1,4 +1,4 @@
-/* link.h: which outputs of the vertex shader go in which words of a vertex record. */
+/* link.h: which outputs of each stage go in which words of its vertex records. */
 #pragma once
 
 #include "compiler/library/stage_layouts.h"
@@ -12,6 +12,7 @@ enum {
     SIGNAL_CULL = SIGNAL_CLIP + HEDDLE_MAX_DISTANCES,
     SIGNAL_POSITION = SIGNAL_CULL + HEDDLE_MAX_DISTANCES,
     SIGNAL_POINT_SIZE = SIGNAL_POSITION + 4,
+    SIGNAL_PRIMITIVE_ID, /* only from a geometry shader */
     SIGNAL_COUNT,
     SIGNAL_NONE = SIGNAL_COUNT,
 };
@@ -23,17 +24,35 @@ enum interpolation { INTERPOLATION_SMOOTH, INTERPOLATION_LINEAR, INTERPOLATION_F
 struct stage_link {
     struct heddle_linkage linkage;
     uint8_t word_of[SIGNAL_COUNT]; /* in a vertex record, or NO_WORD */
-    uint32_t clip_distances;       /* that the vertex shader writes */
-    bool captures_point_size;
+    uint32_t clip_distances;       /* that the last stage writes */
+    bool is_last;                  /* before set-up */
+    bool keeps_point_size;         /* even if no points are drawn */
 };
 
-/* Either shader may be NULL. With `keep_outputs`, all outputs count as read. The scalars of an
- * input with a dynamic index get consecutive words. */
-void stage_link(struct stage_link *link, struct diag *diag, const struct ir_shader *vertex,
-                const struct ir_shader *fragment, bool keep_outputs);
+/* The stages of a pipeline, by enum ir_stage. Any may be NULL. */
+struct stage_chain {
+    const struct ir_shader *shaders[IR_STAGE_FRAGMENT + 1];
+    struct stage_link outputs[IR_STAGE_FRAGMENT];
+};
 
-/* The signal of one scalar of an input or output; SIGNAL_NONE for most built-ins. Fails at a
- * location from HEDDLE_MAX_VARYING_LOCATIONS up. */
+#define LINK_FAIL(diag, status, ...) diag_fail(diag, status, DIAG_NO_OFFSET, __VA_ARGS__)
+
+/* Fills in `outputs`. The last stage's holds the pipeline's linkage. With `keep_outputs`, all its
+ * outputs count as read. The scalars of an input with a dynamic index get consecutive words. */
+void stage_link_chain(struct stage_chain *chain, struct diag *diag, bool keep_outputs);
+
+/* The stage that feeds `stage`, or the vertex stage if none does. */
+enum ir_stage stage_before(const struct stage_chain *chain, enum ir_stage stage);
+
+/* The operand of an execution mode, or `absent`. */
+uint32_t stage_execution_mode(const struct ir_shader *shader, uint32_t mode, uint32_t absent);
+
+/* Adds what the shader's execution modes say, and its streams. */
+void link_geometry(struct diag *diag, const struct ir_shader *shader,
+                   struct heddle_linkage *linkage);
+
+/* The signal of one scalar of an input or output, counted within its vertex; SIGNAL_NONE for most
+ * built-ins. Fails at a location from HEDDLE_MAX_VARYING_LOCATIONS up. */
 unsigned stage_signal(struct diag *diag, const struct ir_shader *shader, const struct ir_var *var,
                       uint32_t scalar);
 

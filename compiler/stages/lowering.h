@@ -1,5 +1,5 @@
-/* lowering.h: makes a vertex or fragment shader an ordinary program, by adding the fixed-function
- * work that its state asks for. */
+/* lowering.h: makes a shader of a graphics pipeline an ordinary program, by adding the
+ * fixed-function work that its state asks for. */
 #pragma once
 
 #include "backend-rtl/codegen/format.h"
@@ -7,18 +7,22 @@
 #include "ir/expand.h"
 #include "ir/pass.h"
 
-/* The `user` of both passes. */
+/* The `user` of each pass. */
 struct stage_request {
-    const struct stage_link *link;
+    const struct stage_chain *chain;
+    const struct stage_link *link;  /* of the stage's outputs, or of a fragment shader's inputs */
+    const struct stage_link *input; /* the outputs of the stage before */
+    const struct heddle_chain_state *chain_state;
     const struct heddle_vertex_state *vertex;
     const struct heddle_fragment_state *fragment;
 };
 
-/* These leave no input or output. The second leaves derivatives, TERMINATE and DEMOTE. */
+/* These leave no input or output. The last leaves derivatives, TERMINATE and DEMOTE. */
 bool lower_vertex(const struct ir_pass *pass);
+bool lower_geometry(const struct ir_pass *pass);
 bool lower_fragment(const struct ir_pass *pass);
 
-/* What both work with. */
+/* What they work with. */
 struct lowering {
     const struct ir_pass *pass;
     struct ir_builder *b;
@@ -63,6 +67,30 @@ void stage_insert_body(struct ir_builder *b, struct stage_body body);
 /* The inputs and outputs that are left become private variables. */
 void stage_make_io_private(struct ir_shader *shader);
 _Noreturn void stage_refuse_builtin(const struct lowering *l, const struct ir_var *var);
+
+/* records.c */
+
+/* In bytes, from the first of some interleaved records. */
+struct ir_instr *stage_record_offset(struct ir_builder *b, struct ir_instr *number, uint32_t words);
+/* `record` is in bytes from the start of STAGE_BINDING_VERTEX_RECORDS. */
+void stage_store_word(struct lowering *l, struct ir_instr *record, unsigned word,
+                      struct ir_instr *value);
+/* Stores the present values of the outputs, as the link places them. */
+void stage_write_record(struct lowering *l, struct ir_instr *record, bool points);
+
+/* What an access to a per-vertex variable reaches. The scalar is never past the vertex's last. */
+struct vertex_access {
+    struct ir_instr *vertex, *scalar;
+};
+struct vertex_access stage_vertex_access(struct ir_builder *b, const struct ir_instr *access);
+
+/* Gives the record of a vertex of the input primitive. The index may be out of range. */
+typedef struct ir_instr *(*stage_record_finder)(struct lowering *l, struct ir_instr *vertex);
+/* Turns each load of a per-vertex input into one from a record. */
+void stage_lower_vertex_inputs(struct lowering *l, const struct stage_link *input,
+                               stage_record_finder find_record);
+
+/* vertex_fetch.c */
 
 /* A vertex attribute's four channels, for vertex or instance `index`. */
 void fetch_attribute(struct lowering *l, const struct heddle_vertex_state *state, unsigned location,

@@ -15,23 +15,13 @@ struct vertex {
     stage_load(&(v)->l, STAGE_BINDING_VERTEX_SLICES, (v)->slice,                                   \
                offsetof(struct vertex_slice, field))
 
-static void store_word(struct vertex *v, unsigned word, struct ir_instr *value)
-{
-    struct stage_place place = { STAGE_BINDING_VERTEX_RECORDS, 0, v->record,
-                                 word * RECORD_WORD_BYTES };
-    stage_access(&v->l, IR_OP_STORE, place, value);
-}
-
-/* A word for each earlier lane, and the other lines of each earlier block. */
 static struct ir_instr *find_record(struct vertex *v, struct ir_instr *group, struct ir_instr *lane)
 {
     struct ir_builder *b = v->l.b;
     uint32_t words = v->l.link->linkage.vertex_words;
-    struct ir_instr *other_lines =
-        OP(IMUL, OP(UDIV, lane, U32(RECORD_BLOCK)), U32((words - 1) * RECORD_WORD_BYTES));
     struct ir_instr *first =
         OP(IADD, OP(IMUL, group, U32(4 * words * VERTEX_GROUP_SIZE)), SLICE(v, record_offset));
-    return OP(IADD, OP(IADD, other_lines, OP(IMUL, lane, U32(4))), first);
+    return OP(IADD, stage_record_offset(b, lane, words), first);
 }
 
 /* Sets the instance, and returns the element. Most slices have one instance, and skip the division.
@@ -126,30 +116,6 @@ static void fill_inputs(struct vertex *v)
     }
 }
 
-static void write_record(struct vertex *v)
-{
-    struct ir_builder *b = v->l.b;
-    const struct stage_link *link = v->l.link;
-    struct ir_instr *values[SIGNAL_NONE + 1] = { [SIGNAL_POINT_SIZE] = F32(1) };
-    vec_for_each (var, &b->shader->vars)
-        for (uint32_t i = 0; (*var)->mode == IR_MODE_OUTPUT && i < (*var)->type->scalars; i++)
-            values[stage_signal(b->shader->arena->diag, b->shader, *var, i)] =
-                ir_load_deref(b, (*var)->deref, i);
-
-    struct ir_instr *status = U32(0);
-    for (unsigned signal = 0; signal < SIGNAL_COUNT; signal++) {
-        struct ir_instr *value = values[signal] ? values[signal] : U32(0);
-        bool wanted = signal != SIGNAL_POINT_SIZE || v->state->points || link->captures_point_size;
-        if (link->word_of[signal] != NO_WORD && wanted)
-            store_word(v, link->word_of[signal], value);
-        if (signal >= SIGNAL_CLIP && signal < SIGNAL_POSITION && values[signal])
-            status =
-                OP(IOR, status,
-                   OP(SELECT, OP(FLT, value, F32(0)), U32(1 << (signal - SIGNAL_CLIP)), U32(0)));
-    }
-    store_word(v, VERTEX_STATUS, status);
-}
-
 bool lower_vertex(const struct ir_pass *pass)
 {
     const struct stage_request *request = pass->user;
@@ -176,13 +142,15 @@ bool lower_vertex(const struct ir_pass *pass)
         v.vertex_index = OP(IADD, index, SLICE(&v, base_vertex));
         if (state->restart) {
             struct ir_instr *restarts = ir_begin_if(b, OP(IEQ, index, U32(index_mask(state))));
-            store_word(&v, VERTEX_STATUS, U32(VERTEX_STATUS_RESTART));
+            stage_store_word(&v.l, v.record, VERTEX_STATUS, U32(VERTEX_STATUS_RESTART));
             ir_begin_else(b, restarts);
         }
     }
     fill_inputs(&v);
     stage_insert_body(b, body);
-    write_record(&v);
+    stage_write_record(&v.l, v.record, state->points);
+    if (state->restart && !v.l.link->is_last)
+        stage_store_word(&v.l, v.record, VERTEX_STATUS, U32(0));
     if (state->push_by_state)
         stage_index_push_constants(&v.l, draw_state);
     stage_make_io_private(shader);

@@ -202,10 +202,15 @@ static VkPipelineShaderStageCreateInfo stage_of(const char *name, const char *de
 
 VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
 {
-    VkPipelineShaderStageCreateInfo stages[2];
-    stages[0] = stage_of(parts.vertex_file, parts.defines, VK_SHADER_STAGE_VERTEX_BIT);
+    VkPipelineShaderStageCreateInfo stages[5];
+    uint32_t count = 0;
+    stages[count++] = stage_of(parts.vertex_file, parts.defines, VK_SHADER_STAGE_VERTEX_BIT);
+    if (parts.geometry_file)
+        stages[count++] =
+            stage_of(parts.geometry_file, parts.defines, VK_SHADER_STAGE_GEOMETRY_BIT);
     if (parts.fragment_file)
-        stages[1] = stage_of(parts.fragment_file, parts.defines, VK_SHADER_STAGE_FRAGMENT_BIT);
+        stages[count++] =
+            stage_of(parts.fragment_file, parts.defines, VK_SHADER_STAGE_FRAGMENT_BIT);
     VkPipelineViewportStateCreateInfo viewport = {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, &parts.viewport,
         1, &parts.scissor
@@ -219,7 +224,7 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .flags = parts.flags,
-        .stageCount = parts.fragment_file ? 2 : 1,
+        .stageCount = count,
         .pStages = stages,
         .pVertexInputState = &parts.input,
         .pInputAssemblyState = &parts.assembly,

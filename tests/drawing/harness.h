@@ -60,6 +60,7 @@ struct pipeline_parts {
     VkPipelineColorBlendAttachmentState colors[MAX_ATTACHMENTS];
     VkPipelineColorBlendStateCreateInfo blend;
     VkPipelineDynamicStateCreateInfo dynamic;
+    const char *geometry_file; /* may be NULL */
 };
 
 /* Triangles over the whole target, with no vertex input, tests or blending. */

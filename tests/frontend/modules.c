@@ -93,7 +93,7 @@ static bool is_runnable(const struct heddle_reflection *reflection)
     }
     enum heddle_stage stage = reflection->entry_point.stage;
     return stage == HEDDLE_STAGE_COMPUTE || stage == HEDDLE_STAGE_VERTEX ||
-           stage == HEDDLE_STAGE_FRAGMENT;
+           stage == HEDDLE_STAGE_GEOMETRY || stage == HEDDLE_STAGE_FRAGMENT;
 }
 
 bool compile_fully(const struct heddle_shader_info *info)

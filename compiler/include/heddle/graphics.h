@@ -1,4 +1,4 @@
-/* graphics.h: vertex and fragment shaders as programs for the core.
+/* graphics.h: the shaders of a graphics pipeline as programs for the core.
  *
  * The core has no fixed-function stages but the rasterizer, so the compiler adds the rest to the
  * shaders, as a state key describes it. Keys have no padding or pointers: zero one, fill it in, and
@@ -19,12 +19,20 @@ extern "C" {
 #define HEDDLE_MAX_VARYING_LOCATIONS 32
 #define HEDDLE_MAX_DISTANCES 8 /* clip and cull distances together */
 #define HEDDLE_MAX_CAPTURES 160
+#define HEDDLE_MAX_STREAMS 4
+#define HEDDLE_MAX_GEOMETRY_VERTICES 256
+#define HEDDLE_MAX_GEOMETRY_INVOCATIONS 32
 
-/* Each program depends on both, since only what is read passes between them. */
+/* Each program depends on its neighbours, since only what is read passes between them. */
 struct heddle_stages {
     const struct heddle_shader *vertex;
-    const struct heddle_shader *fragment; /* may be NULL */
+    const struct heddle_shader *fragment; /* this and the rest may be NULL */
+    const struct heddle_shader *tess_control, *tess_evaluation, *geometry;
 };
+
+/* The shader of a stage from HEDDLE_STAGE_VERTEX to HEDDLE_STAGE_FRAGMENT. */
+HEDDLE_API const struct heddle_shader **heddle_stages_slot(struct heddle_stages *stages,
+                                                           enum heddle_stage stage);
 
 /* One word that transform feedback copies from each vertex record. */
 struct heddle_capture {
@@ -33,13 +41,25 @@ struct heddle_capture {
     uint32_t offset; /* in bytes, within the buffer's stride */
 };
 
-/* What passes between the stages, under any state. */
+struct heddle_geometry_info {
+    uint32_t input_corners; /* adjacent vertices included */
+    uint32_t invocations, max_vertices;
+    uint32_t streams; /* a bit for each that it emits to */
+};
+
+/* What passes between the stages, under any state. The first fields are about the records of the
+ * last stage before the rasterizer. */
 struct heddle_linkage {
     uint32_t smooth_varyings, linear_varyings, flat_varyings; /* scalars */
     uint32_t vertex_words, plane_words;                       /* of one record */
     uint32_t feedback_strides[4];                             /* in bytes; 0 if not captured */
     uint32_t capture_count;
     struct heddle_capture captures[HEDDLE_MAX_CAPTURES]; /* by buffer, then offset */
+    uint32_t feedback_streams[4];                        /* by buffer */
+
+    uint32_t record_words[HEDDLE_STAGE_FRAGMENT]; /* by the heddle_stage that writes them */
+    uint32_t drawn_corners; /* of the last stage's primitives; 0 if that is the vertex shader */
+    struct heddle_geometry_info geometry;
 };
 
 HEDDLE_API bool heddle_stages_link(const struct heddle_stages *stages,
@@ -63,6 +83,11 @@ struct heddle_vertex_state {
     /* Each slice picks its own push constants, so draws that differ in them can share a dispatch.
      */
     bool push_by_state;
+};
+
+/* The key of the stages between the vertex shader and the rasterizer. */
+struct heddle_chain_state {
+    bool points; /* set-up needs the point size even of lines and triangles */
 };
 
 struct heddle_blend {
@@ -102,11 +127,15 @@ struct heddle_fragment_state {
     uint8_t unused[2];
 };
 
-/* Both check the layout in `info` as heddle_shader_compile does. Slots of the set STAGE_SET are the
+/* All check the layout in `info` as heddle_shader_compile does. Slots of the set STAGE_SET are the
  * driver's own buffers. An input attachment is a slot of sampled images. */
 HEDDLE_API struct heddle_program *heddle_vertex_compile(const struct heddle_stages *stages,
                                                         const struct heddle_vertex_state *state,
                                                         const struct heddle_pipeline_info *info);
+HEDDLE_API struct heddle_program *heddle_chain_compile(const struct heddle_stages *stages,
+                                                       enum heddle_stage stage,
+                                                       const struct heddle_chain_state *state,
+                                                       const struct heddle_pipeline_info *info);
 HEDDLE_API struct heddle_program *heddle_fragment_compile(const struct heddle_stages *stages,
                                                           const struct heddle_fragment_state *state,
                                                           const struct heddle_pipeline_info *info);
