@@ -15,6 +15,7 @@ compiler_sources = files(
   'stages/link.c',
   'stages/lowering.c',
   'stages/records.c',
+  'stages/multisample.c',
   'stages/tile.c',
   'stages/vertex.c',
   'stages/vertex_fetch.c',

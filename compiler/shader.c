@@ -223,10 +223,6 @@ static const struct heddle_layout_binding *find_binding(const struct heddle_layo
 static void check_binding(struct job *job, const struct heddle_binding *used)
 {
     const char *kind = binding_kind_name(used->kind);
-    if (used->image && used->image->multisampled)
-        REFUSE(job, DIAG_UNSUPPORTED,
-               "binding %u.%u is multisampled, and images have only one sample", used->set,
-               used->binding);
     if (used->set == STAGE_SET && is_drawn(job->compiled->ir))
         REFUSE(job, DIAG_UNSUPPORTED, "descriptor set %d is kept for the driver", STAGE_SET);
     if (!job->pipeline->layout)

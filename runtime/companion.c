@@ -53,7 +53,11 @@ void companion_destroy(struct gpu *gpu, struct companion *companion)
 
 void record_transfer_to(struct command_buffer *commands, VkImage image)
 {
-    struct companion *companion = image_from(image)->companion;
+    forget_companion(commands, image_from(image)->companion);
+}
+
+void forget_companion(struct command_buffer *commands, struct companion *companion)
+{
     if (!companion)
         return;
     companion->picture_is_stale = true;

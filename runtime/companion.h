@@ -30,7 +30,8 @@ static inline bool companion_has_picture(const struct companion *companion)
     return companion && companion->picture.bytes && !companion->picture_is_stale;
 }
 
-/* Every command that writes an image outside a render pass calls this. */
+/* Every command that writes an image other than from a tile calls one of these. */
 void record_transfer_to(struct command_buffer *commands, VkImage image);
+void forget_companion(struct command_buffer *commands, struct companion *companion);
 
 #endif

@@ -164,6 +164,8 @@ static uint32_t setup_routine(struct builder *b, bool shares_warps)
     uint32_t *flags = &key.constants[SETUP_CONSTANT_FLAGS];
     if (shares_warps)
         *flags |= SETUP_SHARES_WARPS;
+    if (pipeline->fragment.multisampled)
+        *flags |= SETUP_MULTISAMPLED;
     if (pipeline->fragment.depth_clamp)
         *flags |= SETUP_DEPTH_CLAMP;
     if (pipeline->biases_depth && depth_channel(b).width)

@@ -65,6 +65,9 @@ struct tile_clear {
 struct rendering {
     struct texels attachments[TILE_ATTACHMENTS]; /* FORMAT_NONE where there is none */
     const struct companion *companions[TILE_ATTACHMENTS];
+    struct resolve resolves[TILE_ATTACHMENTS];
+    uint32_t resolved_in_tile; /* the other resolves go through memory */
+    uint32_t log2_samples;     /* of the attachments */
     struct tile_box area;
     uint32_t undefined;      /* need not be loaded */
     uint32_t kept;           /* must be in memory when the subpass ends */
@@ -102,6 +105,7 @@ struct rendering_attachment {
     bool stored;
     const struct companion *companion;
     VkClearValue clear_value;
+    struct resolve resolve;
 };
 
 void begin_rendering(struct command_buffer *commands,

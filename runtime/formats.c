@@ -120,12 +120,15 @@ VkResult heddle_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, 
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
     bool is_3d = type == VK_IMAGE_TYPE_3D;
+    bool multisamples = type == VK_IMAGE_TYPE_2D && tiling == VK_IMAGE_TILING_OPTIMAL &&
+                        !(flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
+                        image_features(physical, id, tiling) & ATTACHMENT_FEATURES;
     uint32_t side = is_3d ? MAX_IMAGE_LAYERS : MAX_IMAGE_SIDE;
     *properties = (VkImageFormatProperties){
         .maxExtent = { side, type == VK_IMAGE_TYPE_1D ? 1 : side, is_3d ? side : 1 },
         .maxMipLevels = __builtin_ctz(side) + 1,
         .maxArrayLayers = is_3d ? 1 : MAX_IMAGE_LAYERS,
-        .sampleCounts = VK_SAMPLE_COUNT_1_BIT,
+        .sampleCounts = multisamples ? ALL_SAMPLE_COUNTS : VK_SAMPLE_COUNT_1_BIT,
         .maxResourceSize = 1U << 31, /* the least that Vulkan allows */
     };
     return VK_SUCCESS;

@@ -57,11 +57,26 @@ static void read_rasterization(const VkGraphicsPipelineCreateInfo *info,
         pipeline->fixed.viewport = *info->pViewportState->pViewports;
     if (is_fixed(pipeline, VK_DYNAMIC_STATE_SCISSOR))
         pipeline->fixed.scissor = *info->pViewportState->pScissors;
+}
 
-    const VkPipelineMultisampleStateCreateInfo *samples = info->pMultisampleState;
-    pipeline->fragment.masked_out = samples->pSampleMask && !(*samples->pSampleMask & 1);
-    pipeline->fragment.alpha_to_coverage = samples->alphaToCoverageEnable;
-    pipeline->fragment.alpha_to_one = samples->alphaToOneEnable;
+static VkResult read_multisampling(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
+                                   struct heddle_fragment_state *key)
+{
+    const VkPipelineMultisampleStateCreateInfo *state = info->pMultisampleState;
+    uint32_t samples = state->rasterizationSamples;
+    uint32_t wanted = render_pass_from(info->renderPass)->subpasses[info->subpass].samples;
+    if ((samples != 1 && samples != SAMPLE_COUNT) || (wanted && samples != wanted))
+        return report_error(
+            gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
+            "the pipeline has %u samples; it needs 1 or %d, as its attachments have", samples,
+            SAMPLE_COUNT);
+    key->multisampled = samples > 1;
+    key->sample_shading =
+        state->sampleShadingEnable && state->minSampleShading * (float)samples > 1;
+    key->masked_out = state->pSampleMask ? ~*state->pSampleMask & ((1U << samples) - 1) : 0;
+    key->alpha_to_coverage = state->alphaToCoverageEnable;
+    key->alpha_to_one = state->alphaToOneEnable;
+    return VK_SUCCESS;
 }
 
 static void read_depth_stencil(const VkPipelineDepthStencilStateCreateInfo *tests,
@@ -111,8 +126,10 @@ static void read_attachments(const struct gpu *gpu, const VkGraphicsPipelineCrea
                              struct graphics_pipeline *pipeline)
 {
     const struct subpass *subpass = &render_pass_from(info->renderPass)->subpasses[info->subpass];
-    struct tile_layout layout = tile_layout_of(&gpu->device->config, subpass->formats);
+    struct tile_layout layout = tile_layout_of(&gpu->device->config, subpass->formats,
+                                               subpass->samples > 1 ? LOG2_SAMPLE_COUNT : 0);
     struct heddle_fragment_state *key = &pipeline->fragment;
+    key->sample_layers = layout.sample_layers;
     key->log2_tile_width = SETUP_LOG2_TILE_WIDTH;
     key->log2_tile_height = layout.log2_height;
     for (uint32_t place = 0; place < TILE_DEPTH_STENCIL; place++) {
@@ -161,6 +178,9 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
         return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
                             "Heddle draws no patches, and polygons only filled");
     if (!pipeline->discards) {
+        VkResult result = read_multisampling(gpu, info, &pipeline->fragment);
+        if (result != VK_SUCCESS)
+            return result;
         read_rasterization(info, pipeline);
         read_attachments(gpu, info, pipeline);
     }

@@ -35,9 +35,13 @@ static VkResult check_image(const struct physical_device *physical, const VkImag
     if (format == FORMAT_NONE)
         return report_error(physical, VK_ERROR_FORMAT_NOT_SUPPORTED,
                             "Heddle has no images of VkFormat %d", info->format);
-    if (info->samples != VK_SAMPLE_COUNT_1_BIT)
+    if (info->samples != VK_SAMPLE_COUNT_1_BIT &&
+        (info->samples != SAMPLE_COUNT || info->imageType != VK_IMAGE_TYPE_2D ||
+         info->mipLevels != 1))
         return report_error(physical, VK_ERROR_FEATURE_NOT_PRESENT,
-                            "Heddle has no multisampled images");
+                            "the image has %d samples; Heddle's have 1, or %d if they are 2D and "
+                            "have one level",
+                            info->samples, SAMPLE_COUNT);
     if (MAX(extent->width, MAX(extent->height, extent->depth)) > side)
         return report_error(physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,
                             "the image is %ux%ux%u, and the limit is %u a side", extent->width,
@@ -67,16 +71,25 @@ VkResult heddle_CreateImage(VkDevice device, const VkImageCreateInfo *info,
     struct texels texels = { .format = format_from_vulkan(info->format),
                              .width = info->extent.width,
                              .height = info->extent.height,
-                             .layers = info->extent.depth * info->arrayLayers };
+                             .layers = info->extent.depth * info->arrayLayers,
+                             .log2_samples = __builtin_ctz(info->samples) };
     uint32_t last = info->mipLevels - 1;
     texels.row_pitch = roundup(texels.width * texel_bytes(&texels), DEVICE_BUFFER_ALIGNMENT);
-    texels.layer_stride =
-        (first_row_of(texels.height, last) + minify(texels.height, last)) * texels.row_pitch;
+    texels.layer_stride = (first_row_of(texels.height, last) + minify(texels.height, last)) *
+                          texels.row_pitch * info->samples;
     uint64_t bytes = (uint64_t)texels.layer_stride * texels.layers;
     if (bytes > gpu->device->config.memory_bytes)
         return report_error(gpu->physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,
                             "the image needs %llu bytes, and the device has %u",
                             (unsigned long long)bytes, gpu->device->config.memory_bytes);
+
+    uint32_t most_rows = MAX_IMAGE_SIDE >> plane_stacking(&texels);
+    if (info->usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT) &&
+        texels.height > most_rows)
+        return report_error(
+            gpu->physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,
+            "the image has %u rows, and a multisampled texture of %u layers may have %u",
+            texels.height, texels.layers, most_rows);
 
     struct image *image = object_create(&gpu->base, allocator, VK_OBJECT_TYPE_IMAGE, sizeof *image);
     if (!image)

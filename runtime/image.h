@@ -4,12 +4,14 @@
 #define HEDDLE_RUNTIME_IMAGE_H
 
 #include "backend-rtl/device/formats.h"
+#include "compiler/library/sample_layouts.h"
 #include "runtime/device.h"
 
 #define MAX_IMAGE_SIDE 4096
 #define MAX_IMAGE_LAYERS 256 /* and each side of a 3D image */
 #define MAX_BUFFER_TEXELS ((1U << 24) - 1)
 #define MAX_LOD_BIAS 7
+#define ALL_SAMPLE_COUNTS (VK_SAMPLE_COUNT_1_BIT | SAMPLE_COUNT)
 
 /* Texels in device memory, from one level and layer on. The address, the pitch and the stride are
  * multiples of DEVICE_BUFFER_ALIGNMENT. Depth and stencil share a texel. */
@@ -18,6 +20,7 @@ struct texels {
     uint32_t address;
     uint32_t row_pitch, layer_stride; /* in bytes */
     uint32_t width, height, layers;   /* the slices of a 3D image count as layers */
+    uint32_t log2_samples;            /* a layer is a plane for each, one after another */
 };
 
 struct image {
@@ -74,6 +77,25 @@ static inline uint32_t range_levels(const struct image *image, const VkImageSubr
  * VK_REMAINING_ARRAY_LAYERS gives all. */
 struct texels image_texels(const struct image *image, uint32_t level, uint32_t first_layer,
                            uint32_t layers);
+
+/* The same memory, with each sample's plane as a layer. */
+static inline struct texels sample_planes(struct texels texels)
+{
+    texels.layers <<= texels.log2_samples;
+    texels.layer_stride >>= texels.log2_samples;
+    texels.log2_samples = 0;
+    return texels;
+}
+
+/* The texture unit counts too few layers for the planes of a long multisampled array, so 2 ** this
+ * of them make one taller layer. */
+static inline uint32_t plane_stacking(const struct texels *texels)
+{
+    uint32_t stacking = 0;
+    while (texels->layers << texels->log2_samples > (uint32_t)MAX_IMAGE_LAYERS << stacking)
+        stacking++;
+    return stacking;
+}
 
 static inline uint32_t texel_bytes(const struct texels *texels)
 {

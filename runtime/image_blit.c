@@ -68,18 +68,6 @@ static void map_axis(struct library_blit *blit, const struct blit_side *source,
     blit->source_step[axis] = (float)(step * scale);
 }
 
-/* Moves a texel's bits unchanged. */
-static enum format raw_format(enum format format)
-{
-    switch (format_info[format].bytes) {
-    case 1: return FORMAT_R8_UINT;
-    case 2: return FORMAT_R16_UINT;
-    case 4: return FORMAT_R32_UINT;
-    case 8: return FORMAT_R32G32_UINT;
-    default: return FORMAT_R32G32B32A32_UINT;
-    }
-}
-
 static void record_blit(struct command_buffer *commands, const struct blit_side *source,
                         const struct blit_side *target, VkFilter filter, VkImageAspectFlags aspects)
 {

@@ -23,8 +23,8 @@ static void record_clear(struct command_buffer *commands, const struct image *im
     struct library_key key = { LIBRARY_CLEAR_IMAGE, { clear.kept_mask[0] || clear.kept_mask[1] } };
     uint32_t layers = image->type == VK_IMAGE_TYPE_3D ? UINT32_MAX : range->layerCount;
     for (uint32_t i = 0; i < range_levels(image, range); i++) {
-        struct texels level =
-            image_texels(image, range->baseMipLevel + i, range->baseArrayLayer, layers);
+        struct texels level = sample_planes(
+            image_texels(image, range->baseMipLevel + i, range->baseArrayLayer, layers));
         /* A row's last word may reach into its padding. */
         clear.box =
             box_of(howmany(level.width * texel_bytes(&level), sizeof(uint32_t)), level.height);

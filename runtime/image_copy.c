@@ -16,7 +16,7 @@ static struct texels image_region(VkImage image, VkImageSubresourceLayers subres
     /* A copy of one aspect must leave the other alone. */
     if (subresource.aspectMask != (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT))
         texels.format = aspect_format(texels.format, subresource.aspectMask);
-    return texels;
+    return sample_planes(texels);
 }
 
 /* In a buffer, stencil takes a byte, and the depth that went with it a word. */
@@ -59,7 +59,7 @@ static bool starts_on_words(struct library_rows rows)
     return (rows.offset | rows.row_pitch | rows.layer_stride) % sizeof(uint32_t) == 0;
 }
 
-static void record_copy(struct command_buffer *commands, struct texels source, struct texels target)
+void record_texel_copy(struct command_buffer *commands, struct texels source, struct texels target)
 {
     struct device_record descriptors[2];
     struct library_copy_box copy = { .source = rows_of(&source, &descriptors[0]),
@@ -88,7 +88,7 @@ void heddle_CmdCopyImage(VkCommandBuffer handle, VkImage source, VkImageLayout s
 {
     record_transfer_to(command_buffer_from(handle), target);
     for (const VkImageCopy *region = regions; region < regions + count; region++)
-        record_copy(
+        record_texel_copy(
             command_buffer_from(handle),
             image_region(source, region->srcSubresource, region->srcOffset, region->extent),
             image_region(target, region->dstSubresource, region->dstOffset, region->extent));
@@ -102,7 +102,8 @@ void heddle_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImag
     for (const VkBufferImageCopy *region = regions; region < regions + count; region++) {
         struct texels target =
             image_region(image, region->imageSubresource, region->imageOffset, region->imageExtent);
-        record_copy(command_buffer_from(handle), buffer_region(buffer, region, target), target);
+        record_texel_copy(command_buffer_from(handle), buffer_region(buffer, region, target),
+                          target);
     }
 }
 
@@ -112,6 +113,7 @@ void heddle_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageL
     for (const VkBufferImageCopy *region = regions; region < regions + count; region++) {
         struct texels source =
             image_region(image, region->imageSubresource, region->imageOffset, region->imageExtent);
-        record_copy(command_buffer_from(handle), source, buffer_region(buffer, region, source));
+        record_texel_copy(command_buffer_from(handle), source,
+                          buffer_region(buffer, region, source));
     }
 }

@@ -41,3 +41,14 @@ void aspect_masks(enum format format, VkImageAspectFlags aspects, uint32_t masks
     masks[0] = bits;
     masks[1] = info->bytes == sizeof bits ? bits >> 32 : bits;
 }
+
+enum format raw_format(enum format format)
+{
+    switch (format_info[format].bytes) {
+    case 1: return FORMAT_R8_UINT;
+    case 2: return FORMAT_R16_UINT;
+    case 4: return FORMAT_R32_UINT;
+    case 8: return FORMAT_R32G32_UINT;
+    default: return FORMAT_R32G32B32A32_UINT;
+    }
+}

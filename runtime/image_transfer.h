@@ -16,4 +16,10 @@ struct library_rows rows_of(const struct texels *texels, struct device_record *d
 /* The bits that these aspects take in the even and odd words of a row; none for a colour format. */
 void aspect_masks(enum format format, VkImageAspectFlags aspects, uint32_t masks[2]);
 
+/* Moves a texel's bits unchanged. */
+enum format raw_format(enum format format);
+
+/* As many texels as the target has. Either format may be that of one aspect. */
+void record_texel_copy(struct command_buffer *commands, struct texels source, struct texels target);
+
 #endif

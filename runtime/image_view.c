@@ -8,10 +8,11 @@
 
 struct device_record storage_descriptor(const struct texels *texels)
 {
-    return storage_image_descriptor(texels->address, texels_span_bytes(texels), texels->width,
+    struct texels planes = sample_planes(*texels);
+    return storage_image_descriptor(texels->address, texels_span_bytes(&planes), texels->width,
                                     texels->height, texels->format, texels->layers - 1,
                                     texels->row_pitch / LINE_BYTES - 1,
-                                    texels->layer_stride / texels->row_pitch);
+                                    planes.layer_stride / texels->row_pitch);
 }
 
 static uint32_t pack_swizzle(VkComponentMapping mapping)
@@ -59,7 +60,14 @@ VkResult heddle_CreateImageView(VkDevice device, const VkImageViewCreateInfo *in
     view->storage = storage_descriptor(&seen);
     if (type == VK_IMAGE_VIEW_TYPE_CUBE || type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY)
         seen.layers /= CUBE_FACES;
-    view->sampled = sampled_descriptor(&seen, range_levels(image, range), info->components);
+    /* A multisampled image has one level, so the count of levels can tell the stacking. */
+    uint32_t stacking = plane_stacking(&seen);
+    seen = sample_planes(seen);
+    seen.layers >>= stacking;
+    seen.layer_stride <<= stacking;
+    seen.height <<= stacking;
+    view->sampled =
+        sampled_descriptor(&seen, range_levels(image, range) + stacking, info->components);
     *out = image_view_handle(view);
     return VK_SUCCESS;
 }

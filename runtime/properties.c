@@ -57,7 +57,8 @@ static void add_image_limits(const struct heddle_config *config, VkPhysicalDevic
     limits->maxTexelBufferElements = MAX_BUFFER_TEXELS;
     limits->maxPerStageDescriptorStorageImages = MAX_SET_DESCRIPTORS;
     limits->maxDescriptorSetStorageImages = MAX_SET_DESCRIPTORS;
-    limits->storageImageSampleCounts = VK_SAMPLE_COUNT_1_BIT;
+    VkSampleCountFlags sample_counts = config->graphics ? ALL_SAMPLE_COUNTS : VK_SAMPLE_COUNT_1_BIT;
+    limits->storageImageSampleCounts = sample_counts;
     if (!config->texture)
         return;
     limits->maxSamplerAllocationCount = UINT32_MAX;
@@ -72,7 +73,7 @@ static void add_image_limits(const struct heddle_config *config, VkPhysicalDevic
     limits->maxTexelOffset = limits->maxTexelGatherOffset = 7;
     limits->sampledImageColorSampleCounts = limits->sampledImageIntegerSampleCounts =
         limits->sampledImageDepthSampleCounts = limits->sampledImageStencilSampleCounts =
-            VK_SAMPLE_COUNT_1_BIT;
+            sample_counts;
 }
 
 static void add_graphics_limits(const struct heddle_config *config, VkPhysicalDeviceLimits *limits)
@@ -103,7 +104,11 @@ static void add_graphics_limits(const struct heddle_config *config, VkPhysicalDe
     limits->maxFramebufferLayers = MAX_IMAGE_LAYERS;
     limits->framebufferColorSampleCounts = limits->framebufferDepthSampleCounts =
         limits->framebufferStencilSampleCounts = limits->framebufferNoAttachmentsSampleCounts =
-            VK_SAMPLE_COUNT_1_BIT;
+            ALL_SAMPLE_COUNTS;
+    /* The least that Vulkan allows; any offset works. */
+    limits->subPixelInterpolationOffsetBits = 4;
+    limits->minInterpolationOffset = -0.5F;
+    limits->maxInterpolationOffset = 0.4375F;
     limits->maxSampleMaskWords = 1;
     limits->standardSampleLocations = true;
     limits->maxClipDistances = limits->maxCullDistances = limits->maxCombinedClipAndCullDistances =
@@ -237,6 +242,12 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES:
         FILL(VkPhysicalDeviceMultiviewProperties, .maxMultiviewViewCount = 0);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES:
+        FILL(VkPhysicalDeviceDepthStencilResolveProperties,
+             .supportedDepthResolveModes = DEPTH_STENCIL_RESOLVE_MODES,
+             .supportedStencilResolveModes = DEPTH_STENCIL_RESOLVE_MODES,
+             .independentResolveNone = true, .independentResolve = true);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_POINT_CLIPPING_PROPERTIES:
         FILL(VkPhysicalDevicePointClippingProperties,

@@ -2,113 +2,192 @@
 
 #include "runtime/command_buffer.h"
 
-static uint32_t attachment_at(const VkSubpassDescription *subpass, uint32_t place)
+/* One of the two forms in which an application describes a render pass. */
+struct pass_info {
+    const VkRenderPassCreateInfo *first;
+    const VkRenderPassCreateInfo2 *second;
+};
+
+/* The forms' members have the same names. */
+#define READ(info, path) ((info)->second ? (info)->second->path : (info)->first->path)
+#define HAS(info, path) ((info)->second ? !!(info)->second->path : !!(info)->first->path)
+
+static uint32_t attachment_at(const struct pass_info *info, uint32_t subpass, uint32_t place)
 {
-    if (place == TILE_DEPTH_STENCIL && subpass->pDepthStencilAttachment)
-        return subpass->pDepthStencilAttachment->attachment;
-    return place < subpass->colorAttachmentCount ? subpass->pColorAttachments[place].attachment
-                                                 : VK_ATTACHMENT_UNUSED;
+    if (place == TILE_DEPTH_STENCIL && HAS(info, pSubpasses[subpass].pDepthStencilAttachment))
+        return READ(info, pSubpasses[subpass].pDepthStencilAttachment->attachment);
+    return place < READ(info, pSubpasses[subpass].colorAttachmentCount)
+               ? READ(info, pSubpasses[subpass].pColorAttachments[place].attachment)
+               : VK_ATTACHMENT_UNUSED;
 }
 
-static bool is_input(const VkSubpassDescription *subpass, uint32_t attachment)
+static const VkSubpassDescriptionDepthStencilResolve *
+depth_stencil_resolve(const struct pass_info *info, uint32_t subpass)
 {
-    for (uint32_t i = 0; i < subpass->inputAttachmentCount; i++) {
-        if (subpass->pInputAttachments[i].attachment == attachment)
+    return info->second ? find_in_chain(info->second->pSubpasses[subpass].pNext,
+                                        VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE)
+                        : NULL;
+}
+
+static uint32_t resolve_at(const struct pass_info *info, uint32_t subpass, uint32_t place)
+{
+    if (place == TILE_DEPTH_STENCIL) {
+        const VkSubpassDescriptionDepthStencilResolve *resolve =
+            depth_stencil_resolve(info, subpass);
+        return resolve && resolve->pDepthStencilResolveAttachment
+                   ? resolve->pDepthStencilResolveAttachment->attachment
+                   : VK_ATTACHMENT_UNUSED;
+    }
+    return place < READ(info, pSubpasses[subpass].colorAttachmentCount) &&
+                   HAS(info, pSubpasses[subpass].pResolveAttachments)
+               ? READ(info, pSubpasses[subpass].pResolveAttachments[place].attachment)
+               : VK_ATTACHMENT_UNUSED;
+}
+
+static bool is_input(const struct pass_info *info, uint32_t subpass, uint32_t attachment)
+{
+    for (uint32_t i = 0; i < READ(info, pSubpasses[subpass].inputAttachmentCount); i++) {
+        if (READ(info, pSubpasses[subpass].pInputAttachments[i].attachment) == attachment)
             return true;
     }
     return false;
 }
 
-/* Whether any of the subpasses in [first, end) draws to the attachment or reads it. */
-static bool is_used(const VkRenderPassCreateInfo *info, uint32_t first, uint32_t end,
-                    uint32_t attachment)
+/* Whether any of the subpasses in [first, end) writes the attachment or reads it. */
+static bool is_used(const struct pass_info *info, uint32_t first, uint32_t end, uint32_t attachment)
 {
-    for (const VkSubpassDescription *subpass = info->pSubpasses + first;
-         subpass < info->pSubpasses + end; subpass++) {
+    for (uint32_t subpass = first; subpass < end; subpass++) {
         for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
-            if (attachment_at(subpass, place) == attachment)
+            if (attachment_at(info, subpass, place) == attachment ||
+                resolve_at(info, subpass, place) == attachment)
                 return true;
         }
-        if (is_input(subpass, attachment))
+        if (is_input(info, subpass, attachment))
             return true;
     }
     return false;
 }
 
-static VkImageAspectFlags aspects_loaded_by(const VkAttachmentDescription *attachment,
+static VkImageAspectFlags aspects_loaded_by(const struct pass_info *info, uint32_t index,
                                             VkAttachmentLoadOp op)
 {
-    return (attachment->loadOp == op ? VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT : 0) |
-           (attachment->stencilLoadOp == op ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
+    return (READ(info, pAttachments[index].loadOp) == op
+                ? VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT
+                : 0) |
+           (READ(info, pAttachments[index].stencilLoadOp) == op ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
+}
+
+static enum format format_of(const struct pass_info *info, uint32_t index)
+{
+    return format_from_vulkan(READ(info, pAttachments[index].format));
 }
 
 /* The load operation belongs to an attachment's first subpass, and the store to its last. */
-static struct attachment_use use_of(const VkRenderPassCreateInfo *info, uint32_t subpass,
-                                    uint32_t index, VkImageAspectFlags aspects)
+static struct attachment_use use_of(const struct pass_info *info, uint32_t subpass, uint32_t index)
 {
-    const VkAttachmentDescription *attachment = &info->pAttachments[index];
+    VkImageAspectFlags aspects = format_aspects(format_of(info, index));
     struct attachment_use use = { index, .loaded = aspects };
     if (!is_used(info, 0, subpass, index)) {
-        use.loaded &= aspects_loaded_by(attachment, VK_ATTACHMENT_LOAD_OP_LOAD);
-        use.cleared = aspects & aspects_loaded_by(attachment, VK_ATTACHMENT_LOAD_OP_CLEAR);
+        use.loaded &= aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_LOAD);
+        use.cleared = aspects & aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_CLEAR);
     }
-    use.stored = attachment->storeOp == VK_ATTACHMENT_STORE_OP_STORE ||
+    use.stored = READ(info, pAttachments[index].storeOp) == VK_ATTACHMENT_STORE_OP_STORE ||
                  (aspects & VK_IMAGE_ASPECT_STENCIL_BIT &&
-                  attachment->stencilStoreOp == VK_ATTACHMENT_STORE_OP_STORE) ||
-                 is_used(info, subpass + 1, info->subpassCount, index);
+                  READ(info, pAttachments[index].stencilStoreOp) == VK_ATTACHMENT_STORE_OP_STORE) ||
+                 is_used(info, subpass + 1, READ(info, subpassCount), index);
     return use;
 }
 
-static VkResult describe_subpass(const struct gpu *gpu, const VkRenderPassCreateInfo *info,
+static struct subpass_resolve resolve_of(const struct pass_info *info, uint32_t subpass,
+                                         uint32_t place)
+{
+    uint32_t index = resolve_at(info, subpass, place);
+    if (index == VK_ATTACHMENT_UNUSED)
+        return (struct subpass_resolve){ 0 };
+    struct subpass_resolve resolve = { use_of(info, subpass, index),
+                                       color_resolve_modes(format_of(info, index)) };
+    VkImageAspectFlags overwritten = VK_IMAGE_ASPECT_COLOR_BIT;
+    if (place == TILE_DEPTH_STENCIL) {
+        const VkSubpassDescriptionDepthStencilResolve *from = depth_stencil_resolve(info, subpass);
+        resolve.modes = (struct resolve_modes){ from->depthResolveMode, from->stencilResolveMode };
+        overwritten = (resolve.modes.first ? VK_IMAGE_ASPECT_DEPTH_BIT : 0) |
+                      (resolve.modes.stencil ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
+    }
+    resolve.use.loaded &= ~overwritten;
+    resolve.use.cleared &= ~overwritten;
+    return resolve;
+}
+
+static VkResult describe_subpass(const struct gpu *gpu, const struct pass_info *info,
                                  uint32_t number, struct subpass *subpass)
 {
+    uint32_t colors = READ(info, pSubpasses[number].colorAttachmentCount);
     uint32_t max_colors = tile_max_colors(&gpu->device->config);
-    if (info->pSubpasses[number].colorAttachmentCount > max_colors)
+    if (colors > max_colors)
         return report_error(gpu->physical, VK_ERROR_UNKNOWN,
-                            "a subpass has %u colour attachments, and the limit is %u",
-                            info->pSubpasses[number].colorAttachmentCount, max_colors);
+                            "a subpass has %u colour attachments, and the limit is %u", colors,
+                            max_colors);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
-        uint32_t index = attachment_at(&info->pSubpasses[number], place);
+        uint32_t index = attachment_at(info, number, place);
         if (index == VK_ATTACHMENT_UNUSED)
             continue;
-        const VkAttachmentDescription *attachment = &info->pAttachments[index];
-        enum format format = format_from_vulkan(attachment->format);
+        VkFormat format = READ(info, pAttachments[index].format);
+        uint32_t samples = READ(info, pAttachments[index].samples);
         uint32_t use = place == TILE_DEPTH_STENCIL ? FORMAT_USE_DEPTH : FORMAT_USE_ATTACHMENT;
-        if (!(format_info[format].uses & use) || attachment->samples != VK_SAMPLE_COUNT_1_BIT)
+        if (!(format_info[format_of(info, index)].uses & use) ||
+            (samples != 1 && samples != SAMPLE_COUNT))
             return report_error(gpu->physical, VK_ERROR_FORMAT_NOT_SUPPORTED,
-                                "Heddle cannot draw to VkFormat %d with a sample count of %d",
-                                attachment->format, attachment->samples);
-        subpass->formats[place] = format;
-        subpass->vulkan_formats[place] = attachment->format;
-        subpass->uses[place] = use_of(info, number, index, format_aspects(format));
-        if (subpass->uses[place].cleared && is_input(&info->pSubpasses[number], index))
+                                "Heddle cannot draw to VkFormat %d with a sample count of %u",
+                                format, samples);
+        if (subpass->samples && subpass->samples != samples)
+            return report_error(gpu->physical, VK_ERROR_UNKNOWN,
+                                "the attachments of subpass %u differ in their samples", number);
+        subpass->samples = samples;
+        subpass->formats[place] = format_of(info, index);
+        subpass->vulkan_formats[place] = format;
+        subpass->uses[place] = use_of(info, number, index);
+        subpass->resolves[place] = resolve_of(info, number, place);
+        if (subpass->uses[place].cleared && is_input(info, number, index))
             subpass->reads_own_clear = true;
     }
     return VK_SUCCESS;
 }
 
-VkResult heddle_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *info,
-                                 const VkAllocationCallbacks *allocator, VkRenderPass *out)
+static VkResult create_render_pass(struct gpu *gpu, const struct pass_info *info,
+                                   const VkAllocationCallbacks *allocator, VkRenderPass *out)
 {
-    struct gpu *gpu = gpu_from(device);
     if (!gpu->device->config.graphics)
         return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
                             "the config %s cannot draw: it has graphics = 0",
                             gpu->physical->info.config_name);
-    struct render_pass *pass =
-        object_create(&gpu->base, allocator, VK_OBJECT_TYPE_RENDER_PASS,
-                      sizeof *pass + info->subpassCount * sizeof *pass->subpasses);
+    uint32_t count = READ(info, subpassCount);
+    struct render_pass *pass = object_create(&gpu->base, allocator, VK_OBJECT_TYPE_RENDER_PASS,
+                                             sizeof *pass + count * sizeof *pass->subpasses);
     if (!pass)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    pass->subpass_count = info->subpassCount;
+    pass->subpass_count = count;
     VkResult result = VK_SUCCESS;
-    for (uint32_t i = 0; i < info->subpassCount && result == VK_SUCCESS; i++)
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
         result = describe_subpass(gpu, info, i, &pass->subpasses[i]);
     if (result == VK_SUCCESS)
         *out = render_pass_handle(pass);
     else
         object_destroy(pass);
     return result;
+}
+
+VkResult heddle_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *info,
+                                 const VkAllocationCallbacks *allocator, VkRenderPass *out)
+{
+    return create_render_pass(gpu_from(device), &(struct pass_info){ .first = info }, allocator,
+                              out);
+}
+
+VkResult heddle_CreateRenderPass2(VkDevice device, const VkRenderPassCreateInfo2 *info,
+                                  const VkAllocationCallbacks *allocator, VkRenderPass *out)
+{
+    return create_render_pass(gpu_from(device), &(struct pass_info){ .second = info }, allocator,
+                              out);
 }
 
 void heddle_DestroyRenderPass(VkDevice device, VkRenderPass pass,
@@ -143,23 +222,48 @@ void heddle_DestroyFramebuffer(VkDevice device, VkFramebuffer framebuffer,
     object_destroy(framebuffer_from(framebuffer));
 }
 
+static struct rendering_attachment attachment_of(const struct pass_progress *progress,
+                                                 const struct attachment_use *use)
+{
+    const struct image_view *view = progress->framebuffer->views[use->index];
+    const VkClearValue *clear_values = progress->clear_values.items;
+    struct rendering_attachment attachment = { view->texels, use->loaded, use->cleared, use->stored,
+                                               view->companion };
+    if (use->cleared && use->index < progress->clear_values.count)
+        attachment.clear_value = clear_values[use->index];
+    return attachment;
+}
+
+static void begin_on(struct command_buffer *commands,
+                     const struct rendering_attachment attachments[TILE_ATTACHMENTS])
+{
+    const struct pass_progress *progress = &commands->drawing.pass;
+    begin_rendering(commands, attachments, progress->area, progress->framebuffer->layers);
+}
+
 static void begin_subpass(struct command_buffer *commands)
 {
     const struct pass_progress *progress = &commands->drawing.pass;
     const struct subpass *subpass = progress->subpass;
-    const VkClearValue *clear_values = progress->clear_values.items;
     struct rendering_attachment attachments[TILE_ATTACHMENTS] = { 0 };
-    for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
-        const struct attachment_use *use = &subpass->uses[place];
-        if (!subpass->formats[place])
-            continue;
-        const struct image_view *view = progress->framebuffer->views[use->index];
-        attachments[place] = (struct rendering_attachment){ view->texels, use->loaded, use->cleared,
-                                                            use->stored, view->companion };
-        if (use->cleared && use->index < progress->clear_values.count)
-            attachments[place].clear_value = clear_values[use->index];
+    /* A resolve may leave out an aspect that is to be cleared. */
+    if (subpass->resolves[TILE_DEPTH_STENCIL].use.cleared) {
+        attachments[TILE_DEPTH_STENCIL] =
+            attachment_of(progress, &subpass->resolves[TILE_DEPTH_STENCIL].use);
+        begin_on(commands, attachments);
+        end_rendering(commands);
     }
-    begin_rendering(commands, attachments, progress->area, progress->framebuffer->layers);
+    for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
+        const struct subpass_resolve *resolve = &subpass->resolves[place];
+        if (subpass->formats[place])
+            attachments[place] = attachment_of(progress, &subpass->uses[place]);
+        if (resolve->modes.first || resolve->modes.stencil) {
+            const struct image_view *view = progress->framebuffer->views[resolve->use.index];
+            attachments[place].resolve =
+                (struct resolve){ view->texels, view->companion, resolve->modes };
+        }
+    }
+    begin_on(commands, attachments);
     if (subpass->reads_own_clear)
         record_item(commands, (struct pass_item){ ITEM_BARRIER }, NULL);
 }
@@ -189,4 +293,21 @@ void heddle_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
 void heddle_CmdEndRenderPass(VkCommandBuffer handle)
 {
     end_rendering(command_buffer_from(handle));
+}
+
+void heddle_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                                const VkSubpassBeginInfo *begin)
+{
+    heddle_CmdBeginRenderPass(handle, info, begin->contents);
+}
+
+void heddle_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
+                            const VkSubpassEndInfo *end)
+{
+    heddle_CmdNextSubpass(handle, begin->contents);
+}
+
+void heddle_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *end)
+{
+    heddle_CmdEndRenderPass(handle);
 }

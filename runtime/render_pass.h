@@ -2,7 +2,7 @@
 #ifndef HEDDLE_RUNTIME_RENDER_PASS_H
 #define HEDDLE_RUNTIME_RENDER_PASS_H
 
-#include "runtime/image.h"
+#include "runtime/resolve.h"
 #include "runtime/tile_layout.h"
 
 /* What one subpass does with an attachment. An aspect that is not loaded or cleared is undefined.
@@ -17,6 +17,11 @@ struct subpass {
     enum format formats[TILE_ATTACHMENTS]; /* FORMAT_NONE where there is no attachment */
     VkFormat vulkan_formats[TILE_ATTACHMENTS];
     struct attachment_use uses[TILE_ATTACHMENTS];
+    uint32_t samples; /* of those attachments; 0 if there are none */
+    struct subpass_resolve {
+        struct attachment_use use;  /* of the target */
+        struct resolve_modes modes; /* both NONE if there is none */
+    } resolves[TILE_ATTACHMENTS];
     bool reads_own_clear; /* as an input attachment, and so from memory */
 };
 

@@ -29,13 +29,15 @@ static void end_segment(struct command_buffer *commands, bool ends_subpass)
 {
     struct drawing *drawing = &commands->drawing;
     struct rendering *rendering = &drawing->rendering;
-    if (drawing->draws.count || rendering->clear.attachments) {
+    uint32_t resolved = ends_subpass ? rendering->resolved_in_tile : 0;
+    if (drawing->draws.count || rendering->clear.attachments || resolved) {
         struct segment segment = { rendering,
                                    ends_subpass ? rendering->kept : UINT32_MAX,
                                    drawing->draws.items,
                                    drawing->states.items,
                                    drawing->draws.count,
-                                   drawing->states.count };
+                                   drawing->states.count,
+                                   resolved };
         profile_begin_draws(commands);
         rendering->undefined &= ~record_segment(commands, &segment);
         profile_end_work(commands);
@@ -106,9 +108,13 @@ void begin_rendering(struct command_buffer *commands,
         rendering->companions[place] = attachments[place].companion;
         rendering->undefined |= !attachments[place].loaded << place;
         rendering->kept |= attachments[place].stored << place;
+        rendering->attachments[place].layers = layers;
+        rendering->log2_samples = texels->log2_samples;
+        rendering->resolves[place] = attachments[place].resolve;
         whole.right = MIN(whole.right, texels->width);
         whole.bottom = MIN(whole.bottom, texels->height);
     }
+    plan_resolves(rendering);
     rendering->area = rendering->clear.box = clip_rectangle(area, whole);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
         if (attachments[place].cleared)
@@ -121,6 +127,7 @@ void begin_rendering(struct command_buffer *commands,
 void end_rendering(struct command_buffer *commands)
 {
     end_segment(commands, true);
+    record_memory_resolves(commands, &commands->drawing.rendering);
 }
 
 static void clear_attachment(struct command_buffer *commands, const struct clear_item *item)

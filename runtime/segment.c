@@ -32,32 +32,45 @@ static uint32_t tile_action(const struct segment *segment, uint32_t used, uint32
     uint32_t cleared = phase & TILE_FIRST ? rendering->clear.attachments : 0;
     uint32_t defined = phase & TILE_FIRST ? ~rendering->undefined : UINT32_MAX;
     uint32_t kept = phase & TILE_LAST ? segment->kept : UINT32_MAX;
+    uint32_t resolved = phase & TILE_LAST ? segment->resolved : 0;
     if (phase & TILE_BEFORE && phase & TILE_AFTER) {
         used = written = 0;
-        cleared &= kept;
+        cleared &= kept | resolved;
     }
-    uint32_t before = ((used | cleared) & defined) << TILE_LOAD_SHIFT | cleared << TILE_CLEAR_SHIFT;
-    uint32_t after = ((written | cleared) & kept) << TILE_STORE_SHIFT;
+    uint32_t before =
+        ((used | cleared | resolved) & defined) << TILE_LOAD_SHIFT | cleared << TILE_CLEAR_SHIFT;
+    uint32_t after =
+        ((written | cleared) & kept) << TILE_STORE_SHIFT | (resolved ? TILE_RESOLVES : 0);
     return (phase & TILE_BEFORE ? before : 0) | (phase & TILE_AFTER ? after : 0);
 }
 
-static void add_companion(const struct rendering *rendering, uint32_t place,
-                          struct tile_attachment *attachment, struct library_key *key)
+/* `index` is that of a place in the tile, or of the target to which a place is resolved. */
+static void add_attachment(const struct rendering *rendering, uint32_t index,
+                           const struct texels *texels, const struct companion *companion,
+                           struct tile_parameters *parameters, struct library_key *key)
 {
-    const struct companion *companion = rendering->companions[place];
+    uint32_t place = index % TILE_ATTACHMENTS;
+    struct tile_attachment *attachment = &parameters->attachments[index];
+    *attachment = (struct tile_attachment){ .address = texels->address,
+                                            .row_pitch = texels->row_pitch,
+                                            .sample_stride = sample_planes(*texels).layer_stride };
+    memcpy(attachment->clear_words, rendering->clear.words[place], sizeof attachment->clear_words);
+    if (!companion)
+        return;
     attachment->map = companion->map.address;
     attachment->map_columns = companion->map_columns;
-    attachment->width = rendering->attachments[place].width;
+    attachment->width = texels->width;
     attachment->is_cleared = (rendering->clear.attachments & rendering->undefined) >> place & 1;
     attachment->picture = companion->first_pixel;
-    key->constants[TILE_CONSTANT_MAPS] |= 1U << place;
-    key->constants[TILE_CONSTANT_PICTURES] |= companion_has_picture(companion) << place;
+    key->constants[TILE_CONSTANT_MAPS] |= 1U << index;
+    key->constants[TILE_CONSTANT_PICTURES] |= companion_has_picture(companion) << index;
 }
 
-static uint32_t tile_routine(struct command_buffer *commands, const struct rendering *rendering,
+static uint32_t tile_routine(struct command_buffer *commands, const struct segment *segment,
                              struct tile_layout layout, struct tile_parameters *parameters)
 {
-    struct library_key key = { LIBRARY_TILE };
+    const struct rendering *rendering = segment->rendering;
+    struct library_key key = { rendering->log2_samples ? LIBRARY_MULTISAMPLED_TILE : LIBRARY_TILE };
     key.constants[TILE_CONSTANT_HEIGHT] = 1U << layout.log2_height;
     key.constants[TILE_CONSTANT_WORDS] =
         MAX(layout.layer_count * DEVICE_TILE_SIZE << layout.log2_height, 1);
@@ -68,20 +81,26 @@ static uint32_t tile_routine(struct command_buffer *commands, const struct rende
     memcpy(parameters->kept_bits, clear->kept_bits, sizeof clear->kept_bits);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
         const struct texels *texels = &rendering->attachments[place];
-        struct tile_attachment *attachment = &parameters->attachments[place];
-        *attachment = (struct tile_attachment){ texels->address, texels->row_pitch };
-        memcpy(attachment->clear_words, clear->words[place], sizeof attachment->clear_words);
-        if (rendering->companions[place])
-            add_companion(rendering, place, attachment, &key);
+        const struct resolve *resolve = &rendering->resolves[place];
+        add_attachment(rendering, place, texels, rendering->companions[place], parameters, &key);
+        if (rendering->resolved_in_tile >> place & 1) {
+            add_attachment(rendering, TILE_ATTACHMENTS + place, &resolve->target,
+                           resolve->companion, parameters, &key);
+            key.constants[TILE_CONSTANT_RESOLVES] |= tile_resolve_of(texels->format, resolve)
+                                                     << TILE_RESOLVE_BITS * place;
+        }
         uint32_t size_code = __builtin_ffs((int)texel_bytes(texels));
         if (place == TILE_DEPTH_STENCIL)
             key.constants[TILE_CONSTANT_DEPTH_STENCIL] = size_code;
         else
             key.constants[TILE_CONSTANT_COLORS] |= size_code << 4 * place;
     }
+    size_t bytes = segment->resolved
+                       ? sizeof *parameters
+                       : offsetof(struct tile_parameters, attachments[TILE_ATTACHMENTS]);
     struct device_record descriptors[] = {
         memory_descriptor(commands->gpu),
-        span_descriptor(record_copy_of(commands, parameters, sizeof *parameters)),
+        span_descriptor(record_copy_of(commands, parameters, bytes)),
     };
     return record_library_routine(commands, &key, descriptors, 2, NULL, 0);
 }
@@ -105,7 +124,9 @@ static uint32_t planner_routine(const struct routine_context *context, struct ti
         .tile_routine = tile_routine,
         .next_batch = loop + offsetof(struct batch_loop, next_batch),
         .finish = loop + offsetof(struct batch_loop, finish),
-        .clear_box = tiles->clear_box,
+        /* A resolve gives every tile work. */
+        .clear_box =
+            tiles->actions[TILE_LAST | TILE_AFTER] & TILE_RESOLVES ? tiles->area : tiles->clear_box,
     };
     for (uint32_t phase = 0; phase < TILE_PHASES; phase++)
         plan.untouched_phases |= (tiles->actions[phase | TILE_BEFORE | TILE_AFTER] != 0) << phase;
@@ -168,7 +189,7 @@ static void record_loop(struct routine_context *context, const struct segment *s
 {
     struct command_buffer *commands = context->commands;
     uint32_t loop = record_data(commands, sizeof(struct batch_loop));
-    uint32_t tile = tile_routine(commands, segment->rendering, layout, tiles);
+    uint32_t tile = tile_routine(commands, segment, layout, tiles);
     uint32_t planner = planner_routine(context, grid, tiles, tile, loop);
     uint32_t batch = batch_routine(context, segment, grid.count, loop);
     if (commands->error != VK_SUCCESS)
@@ -205,16 +226,18 @@ uint32_t record_segment(struct command_buffer *commands, const struct segment *s
         has_chains |= has_chain(pipeline);
         used |= pipeline->used_attachments;
         written |= pipeline->written_attachments;
-        plane_words = MAX(plane_words, pipeline->linkage.plane_words);
+        plane_words = MAX(plane_words, pipeline->linkage.plane_words +
+                                           (pipeline->fragment.multisampled ? SAMPLE_WORDS : 0));
     }
-    struct tile_parameters tiles;
+    struct tile_parameters tiles = { 0 };
     for (uint32_t phase = 0; phase < TILE_PHASES; phase++)
         tiles.actions[phase] = tile_action(segment, used, written, phase);
 
     enum format formats[TILE_ATTACHMENTS];
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++)
         formats[place] = rendering->attachments[place].format;
-    struct tile_layout layout = tile_layout_of(&commands->gpu->device->config, formats);
+    struct tile_layout layout =
+        tile_layout_of(&commands->gpu->device->config, formats, rendering->log2_samples);
     struct tile_grid grid = grid_of(rendering->area, layout.log2_height);
     struct routine_context context = { commands, rendering, .has_chains = has_chains };
     if (commands->error == VK_SUCCESS)

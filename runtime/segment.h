@@ -12,6 +12,7 @@ struct segment {
     const struct batch_draw *draws;
     const struct draw_state *states;
     size_t draw_count, state_count;
+    uint32_t resolved; /* the attachments that its last batch resolves */
 };
 
 /* Returns the attachments that it changes. */

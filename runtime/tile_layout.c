@@ -9,13 +9,15 @@
 #define DEPTH_STENCIL_LAYERS 2
 
 struct tile_layout tile_layout_of(const struct heddle_config *config,
-                                  const enum format formats[TILE_ATTACHMENTS])
+                                  const enum format formats[TILE_ATTACHMENTS],
+                                  uint32_t log2_samples)
 {
     struct tile_layout layout = { .log2_height = __builtin_ctz(DEVICE_TILE_SIZE) };
     for (int i = 0; i < TILE_ATTACHMENTS; i++) {
-        layout.first_layers[i] = layout.layer_count;
-        layout.layer_count += howmany(format_info[formats[i]].bytes, sizeof(uint32_t));
+        layout.first_layers[i] = layout.sample_layers;
+        layout.sample_layers += howmany(format_info[formats[i]].bytes, sizeof(uint32_t));
     }
+    layout.layer_count = layout.sample_layers << log2_samples;
     while (layout.log2_height > LOG2_MIN_HEIGHT &&
            layout.layer_count * LAYER_ROW_BYTES << layout.log2_height > config->shared_bytes)
         layout.log2_height--;

@@ -8,6 +8,8 @@
 #include "backend-rtl/device/layouts.h"
 #include "ir/expand.h"
 
+enum { IMAGE_LOG2_SAMPLES = 2, IMAGE_SAMPLES = 1 << IMAGE_LOG2_SAMPLES }; /* if there are several */
+
 /* lower_image.c */
 
 /* Bits of the descriptor that the operation's IR_IMAGE_SRC_IMAGE or _SAMPLER names. */
@@ -43,6 +45,11 @@ static inline struct ir_instr *image_coordinate(const struct ir_instr *instr, un
     return ir_image_src(instr, IR_IMAGE_SRC_COORD + axis);
 }
 
+/* The sampled descriptor of a multisampled array stacks 2 ^ this of its planes in each of the
+ * layers that the texture unit sees, which could not otherwise count them all. */
+struct ir_instr *image_stacking(struct ir_builder *b, const struct ir_instr *instr);
+
+struct ir_instr *image_sample(struct ir_builder *b, const struct ir_instr *instr);
 /* An integer coordinate, with its offset. */
 struct ir_instr *image_position(struct ir_builder *b, const struct ir_instr *instr, unsigned axis);
 

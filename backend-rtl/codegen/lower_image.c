@@ -26,6 +26,11 @@ static struct ir_instr *presence(struct ir_builder *b, const struct ir_instr *in
     return OP(UMIN, IMAGE_FIELD(instr, WIDTH), U32(1));
 }
 
+struct ir_instr *image_stacking(struct ir_builder *b, const struct ir_instr *instr)
+{
+    return OP(ISUB, IMAGE_FIELD(instr, LEVELS), U32(1));
+}
+
 struct ir_instr *image_extent(struct ir_builder *b, const struct ir_instr *instr, unsigned axis)
 {
     const struct ir_image_info *image = &instr->type->image;
@@ -33,6 +38,12 @@ struct ir_instr *image_extent(struct ir_builder *b, const struct ir_instr *instr
         return image->storage ? DESCRIPTOR_FIELD(instr, IR_IMAGE_SRC_IMAGE,
                                                  STORAGE_TEXEL_BUFFER_DESCRIPTOR_TEXELS)
                               : IMAGE_FIELD(instr, LAYER_LINES);
+    if (axis && image->multisampled && image->arrayed && !image->storage) {
+        struct ir_instr *stacking = image_stacking(b, instr);
+        return axis == 1 ? OP(USHR, IMAGE_FIELD(instr, HEIGHT), stacking)
+                         : OP(USHR, OP(ISHL, IMAGE_FIELD(instr, LAYERS), stacking),
+                              U32(IMAGE_LOG2_SAMPLES));
+    }
     if (axis < 2)
         return axis ? IMAGE_FIELD(instr, HEIGHT) : IMAGE_FIELD(instr, WIDTH);
     if (!image->storage)
@@ -42,6 +53,12 @@ struct ir_instr *image_extent(struct ir_builder *b, const struct ir_instr *instr
         return layers;
     /* A division, exact for so few layers, that the scalar unit can do. */
     return OP(USHR, OP(IMUL, layers, U32(0x10000 / CUBE_FACES + 1)), U32(16));
+}
+
+struct ir_instr *image_sample(struct ir_builder *b, const struct ir_instr *instr)
+{
+    struct ir_instr *sample = ir_image_src(instr, IR_IMAGE_SRC_SAMPLE);
+    return sample ? sample : U32(0);
 }
 
 struct ir_instr *image_position(struct ir_builder *b, const struct ir_instr *instr, unsigned axis)
@@ -62,12 +79,12 @@ static void lower_size(struct ir_builder *b, const struct ir_instr *instr,
     }
 }
 
-/* Vulkan allows none of the others, but for several samples, which the core lacks. */
+/* Vulkan allows none of the others. */
 static bool can_lower(const struct ir_instr *instr)
 {
     const struct ir_image_info *image = &instr->type->image;
     bool is_cube = image->dim == SpvDimCube;
-    if (image->multisampled || image->dim == SpvDimSubpassData ||
+    if ((image->multisampled && image->dim != SpvDim2D) || image->dim == SpvDimSubpassData ||
         instr->components > IR_MAX_IMAGE_RESULTS ||
         (image->arrayed && (image->dim == SpvDim3D || image->dim == SpvDimBuffer)) ||
         (is_cube && ir_image_src(instr, IR_IMAGE_SRC_OFFSET)))
@@ -79,10 +96,11 @@ static bool can_lower(const struct ir_instr *instr)
         /* fall through */
     case IR_OP_IMAGE_SAMPLE:
     case IR_OP_IMAGE_LOD:
-    case IR_OP_IMAGE_LEVELS: return !image->storage && image->dim != SpvDimBuffer;
+    case IR_OP_IMAGE_LEVELS:
+        return !image->storage && !image->multisampled && image->dim != SpvDimBuffer;
     case IR_OP_IMAGE_FETCH:
     case IR_OP_IMAGE_LOAD: return image->storage || !is_cube;
-    default: return instr->op != IR_OP_IMAGE_SAMPLES;
+    default: return instr->op != IR_OP_IMAGE_SAMPLES || image->multisampled;
     }
 }
 
@@ -98,6 +116,7 @@ bool lower_image(struct ir_builder *b, const struct ir_instr *instr, struct ir_i
     case IR_OP_IMAGE_LOD: lower_lod_query(b, instr, results); break;
     case IR_OP_IMAGE_SIZE: lower_size(b, instr, results); break;
     case IR_OP_IMAGE_LEVELS: results[0] = IMAGE_FIELD(instr, LEVELS); break;
+    case IR_OP_IMAGE_SAMPLES: results[0] = OP(IMUL, presence(b, instr), U32(IMAGE_SAMPLES)); break;
     default: (instr->type->image.storage ? lower_storage_access : lower_fetch)(b, instr, results);
     }
     if (instr->flags & IR_SPARSE) /* all memory is resident */

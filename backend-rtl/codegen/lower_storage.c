@@ -24,10 +24,18 @@ static struct place find_place(struct ir_builder *b, const struct ir_instr *inst
         row = image_position(b, instr, 1);
         place.inside = OP(IAND, place.inside, OP(ULT, row, image_extent(b, instr, 1)));
     }
+    struct ir_instr *plane = NULL; /* each sample of a layer has one, of LAYER_ROWS */
     if (axes > 2 || instr->type->image.arrayed) {
-        struct ir_instr *layer = image_position(b, instr, axes > 1 ? 2 : 1);
-        struct ir_instr *first_row = OP(IMUL, layer, STORAGE_FIELD(instr, LAYER_ROWS));
-        place.inside = OP(IAND, place.inside, OP(UGE, STORAGE_FIELD(instr, LAST_LAYER), layer));
+        plane = image_position(b, instr, axes > 1 ? 2 : 1);
+        place.inside = OP(IAND, place.inside, OP(UGE, STORAGE_FIELD(instr, LAST_LAYER), plane));
+    }
+    if (instr->type->image.multisampled) {
+        struct ir_instr *sample = image_sample(b, instr);
+        place.inside = OP(IAND, place.inside, OP(ULT, sample, U32(IMAGE_SAMPLES)));
+        plane = plane ? OP(IADD, OP(IMUL, plane, U32(IMAGE_SAMPLES)), sample) : sample;
+    }
+    if (plane) {
+        struct ir_instr *first_row = OP(IMUL, plane, STORAGE_FIELD(instr, LAYER_ROWS));
         row = row ? OP(IADD, first_row, row) : first_row;
     }
     if (row) {

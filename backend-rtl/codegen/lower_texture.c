@@ -221,6 +221,24 @@ static void place_in_buffer(struct ir_builder *b, const struct ir_instr *instr,
     coordinates[1] = OP(SELECT, OP(ULT, index, image_extent(b, instr, 0)), row, U32(-1));
 }
 
+/* The unit sees the samples' planes as layers, and layer -1 lies outside them. */
+static void place_in_planes(struct ir_builder *b, const struct ir_instr *instr,
+                            struct ir_instr **coordinates)
+{
+    struct ir_instr *sample = image_sample(b, instr), *layer = coordinates[2];
+    coordinates[2] = sample;
+    if (!layer)
+        return;
+    struct ir_instr *height = image_extent(b, instr, 1), *stacking = image_stacking(b, instr);
+    struct ir_instr *inside =
+        OP(IAND, OP(ULT, sample, U32(IMAGE_SAMPLES)), OP(ULT, layer, image_extent(b, instr, 2)));
+    inside = OP(IAND, inside, OP(ULT, coordinates[1], height));
+    struct ir_instr *plane = OP(IADD, OP(IMUL, layer, U32(IMAGE_SAMPLES)), sample);
+    struct ir_instr *in_stack = OP(IAND, plane, OP(ISUB, OP(ISHL, U32(1), stacking), U32(1)));
+    coordinates[1] = OP(IADD, OP(IMUL, in_stack, height), coordinates[1]);
+    coordinates[2] = OP(SELECT, inside, OP(USHR, plane, stacking), U32(-1));
+}
+
 void lower_fetch(struct ir_builder *b, const struct ir_instr *instr, struct ir_instr **results)
 {
     struct ir_instr *srcs[IR_IMAGE_SRC_COUNT] = {
@@ -231,6 +249,8 @@ void lower_fetch(struct ir_builder *b, const struct ir_instr *instr, struct ir_i
     take_layer(instr, srcs);
     if (instr->type->image.dim == SpvDimBuffer)
         place_in_buffer(b, instr, &srcs[IR_IMAGE_SRC_COORD]);
+    if (instr->type->image.multisampled)
+        place_in_planes(b, instr, &srcs[IR_IMAGE_SRC_COORD]);
     build_texture(b, instr, IR_OP_TEXTURE_FETCH, srcs, results);
 }
 

@@ -45,7 +45,7 @@ uint32_t take_base_level(struct lexer *lexer, const struct buffer *buffer)
                : 0;
 }
 
-static bool is_blank(const struct buffer *buffer)
+bool is_blank(const struct buffer *buffer)
 {
     for (size_t i = 0; i < buffer->initial.size; i++)
         if (buffer->initial.data[i])
@@ -136,12 +136,14 @@ void fit_attachments(struct parser *parser, const struct pipeline *pipeline)
 }
 
 static struct attachment default_attachment(struct parser *parser, const char *name,
-                                            VkFormat pixels)
+                                            VkFormat pixels, uint32_t samples)
 {
+    struct image image = plain_image();
+    image.samples = samples;
     const struct pixel_format *wanted = format_numbered(pixels);
     struct buffer *buffer = job_find_buffer(parser->job, name);
     if (!buffer)
-        buffer = job_add_image(parser->job, name, wanted, plain_image(), parser->start);
+        buffer = job_add_image(parser->job, name, wanted, image, parser->start);
     use_as_image(parser, buffer);
     if (!(buffer->format->aspects & wanted->aspects))
         fail_at(parser->start, "'%s' is the default attachment, but is %s", name,
@@ -154,14 +156,19 @@ const struct buffer *complete_attachments(struct parser *parser, const struct pi
     struct graphics_state *graphics = pipeline->graphics;
     bool needs_depth = (graphics->tests.depthTestEnable || graphics->tests.stencilTestEnable) &&
                        !graphics->depth_stencil.buffer;
-    if (needs_depth)
-        graphics->depth_stencil =
-            default_attachment(parser, "depth_buffer", VK_FORMAT_D32_SFLOAT_S8_UINT);
     size_t first = 0;
     while (first < MAX_COLOR_ATTACHMENTS && !graphics->colors[first].buffer)
         first++;
+    const struct buffer *depth = graphics->depth_stencil.buffer;
+    const struct buffer *given =
+        first < MAX_COLOR_ATTACHMENTS ? graphics->colors[first].buffer : depth;
+    uint32_t samples = given ? given->image->samples : 1;
+    if (needs_depth)
+        graphics->depth_stencil =
+            default_attachment(parser, "depth_buffer", VK_FORMAT_D32_SFLOAT_S8_UINT, samples);
     if (first == MAX_COLOR_ATTACHMENTS)
-        graphics->colors[0] = default_attachment(parser, "framebuffer", VK_FORMAT_B8G8R8A8_UNORM);
+        graphics->colors[0] =
+            default_attachment(parser, "framebuffer", VK_FORMAT_B8G8R8A8_UNORM, samples);
     if (needs_depth || first == MAX_COLOR_ATTACHMENTS)
         fit_attachments(parser, pipeline);
     return graphics->resolves[0].buffer ? graphics->resolves[0].buffer

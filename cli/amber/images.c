@@ -41,6 +41,15 @@ static bool take_levels_or_samples(struct lexer *lexer, struct image *image)
     return true;
 }
 
+/* Vulkan cannot copy to a multisampled image. */
+static void require_blank_samples(const struct parser *parser, const struct buffer *buffer)
+{
+    if (buffer->image->samples > 1 && !is_blank(buffer))
+        fail_at(parser->start,
+                "'%s' is multisampled, so it starts as zeros: clear it or draw to it",
+                buffer->name);
+}
+
 void take_format_buffer(struct parser *parser, struct buffer *buffer)
 {
     struct image image = plain_image();
@@ -59,6 +68,7 @@ void take_format_buffer(struct parser *parser, struct buffer *buffer)
     buffer_set_image(parser->job, buffer, image);
     if (picture.pixels)
         memcpy(buffer->initial.data, picture.pixels, buffer->initial.size);
+    require_blank_samples(parser, buffer);
 }
 
 static bool take_shape(struct lexer *lexer, struct image *image)
@@ -107,6 +117,7 @@ void parse_image(struct parser *parser)
     size_t size = buffer->initial.size;
     if (!lexer_at_line_end(lexer))
         take_initializer(parser, buffer, size / buffer->type->stride);
+    require_blank_samples(parser, buffer);
     if (buffer->initial.size != size)
         fail_at(parser->start, "image '%s' has %zu pixels, but is given %zu", buffer->name,
                 size / buffer->type->stride, buffer->initial.size / buffer->type->stride);

@@ -86,6 +86,7 @@ void take_format_buffer(struct parser *parser, struct buffer *buffer);
 void use_as_image(struct parser *parser, struct buffer *buffer);
 uint32_t take_base_level(struct lexer *lexer, const struct buffer *buffer);
 
+bool is_blank(const struct buffer *buffer);
 /* The rest of a BIND, after AS; false if it binds no attachment. */
 bool take_attachment(struct parser *parser, struct buffer *buffer);
 void fit_attachments(struct parser *parser, const struct pipeline *pipeline);

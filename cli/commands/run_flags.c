@@ -16,6 +16,7 @@ enum {
     KEY_GROUPS,
     KEY_MESH, /* from here on, for drawing */
     KEY_VERTICES,
+    KEY_SAMPLES,
     KEY_TIME,
     KEY_FRAMES,
     KEY_FPS,
@@ -49,6 +50,7 @@ static const struct argp_option options[] = {
     { .doc = "Drawing:", .group = 2 },
     { "mesh", KEY_MESH, "FILE.obj", 0, "The model that the vertex shader gets" },
     { "vertices", KEY_VERTICES, "N", 0, "How many to draw with no mesh (default 3)" },
+    { "samples", KEY_SAMPLES, "N", 0, "In each pixel: 1 (the default), or 4 to smooth edges" },
     { "time", KEY_TIME, "SECONDS", 0, "Of the first frame (default 0)" },
     { "frames", KEY_FRAMES, "N", 0, "Draw N frames, saved as NAME_0000.png and so on" },
     { "fps", KEY_FPS, "RATE", 0, "Frames a second (default 60)" },
@@ -131,6 +133,11 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state)
     case KEY_MESH: inputs->mesh = argument; break;
     case KEY_VERTICES:
         inputs->vertices = (uint32_t)parse_count(argument, 1, UINT32_MAX, "--vertices", NOWHERE);
+        break;
+    case KEY_SAMPLES:
+        inputs->samples = (uint32_t)parse_count(argument, 1, 64, "--samples", NOWHERE);
+        if (inputs->samples & (inputs->samples - 1))
+            fail("--samples must be a power of two, such as 4");
         break;
     case KEY_TIME: inputs->time = parse_real(argument, "--time", -1e9, 1e9); break;
     case KEY_FRAMES:

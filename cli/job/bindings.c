@@ -89,6 +89,10 @@ static void check_descriptor(const struct binding *bound, const struct descripto
         fail_at(bound->place, "the shader declares %s as a %s image, but '%s' is %s", what,
                 view_type_name(view_type_for(declared)), buffer->name,
                 view_type_name(buffer->image->type));
+    if (binding_is_image(bound) && (buffer->image->samples > 1) != declared->multisampled)
+        fail_at(bound->place, "the shader declares %s with %s, but '%s' has %u", what,
+                declared->multisampled ? "several samples" : "one sample", buffer->name,
+                buffer->image->samples);
     if (format_shader_kind(buffer->format) != declared->texel)
         warn_at(bound->place, "the shader takes %s as %s, but '%s' is %s", what,
                 numbers[declared->texel], buffer->name, buffer->format->name);

@@ -12,6 +12,7 @@ struct image {
     VkExtent3D extent; /* no width until an attachment is given its size */
     uint32_t layers, levels, samples;
     bool bottom_up;    /* its first row is the lowest of the picture */
+    bool is_transient; /* nothing reads it after the launch that clears it and draws to it */
     struct bytes mips; /* the levels after the first, one after another; none for zeros */
 };
 

@@ -50,6 +50,13 @@ void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_i
     image.bottom_up = fragment->shader->is_shadertoy;
     graphics->colors[0].buffer =
         job_add_image(job, PICTURE_NAME, picture_format(given), image, pipeline->place);
+    if (given->samples > 1) {
+        image.samples = given->samples;
+        image.is_transient = true;
+        graphics->resolves[0] = graphics->colors[0];
+        graphics->colors[0].buffer =
+            job_add_image(job, "the samples", picture_format(given), image, pipeline->place);
+    }
     if (!vertex->shader) {
         *vertex = covering_stage(fragment);
         return;
@@ -156,7 +163,9 @@ void scene_add_frames(struct bare_job *bare, const struct pipeline *pipeline,
                       const struct bare_inputs *given)
 {
     struct job *job = &bare->job;
-    const struct buffer *picture = pipeline->graphics->colors[0].buffer;
+    const struct graphics_state *graphics = pipeline->graphics;
+    const struct buffer *picture =
+        (given->samples > 1 ? graphics->resolves : graphics->colors)->buffer;
     uint32_t frames = given->frames ? given->frames : 1;
     if (frames > MAX_DATA_SIZE / picture->initial.size)
         fail("%u frames of this size are over the limit of 1 GiB: draw them in parts, with --time",

@@ -48,12 +48,15 @@ VkRenderPass render_pass_create(const struct gpu *gpu, const struct launch *laun
     LIST(VkAttachmentDescription) descriptions = { 0 };
     VkAttachmentLoadOp load =
         launch->clears ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD;
-    FOR_EACH (attachment, all)
-        APPEND(descriptions, (VkAttachmentDescription){
-                                 0, attachment->buffer->format->vulkan,
-                                 (VkSampleCountFlagBits)attachment->buffer->image->samples, load,
-                                 VK_ATTACHMENT_STORE_OP_STORE, load, VK_ATTACHMENT_STORE_OP_STORE,
-                                 VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_GENERAL });
+    FOR_EACH (attachment, all) {
+        const struct image *image = attachment->buffer->image;
+        VkAttachmentStoreOp store =
+            image->is_transient ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
+        APPEND(descriptions, (VkAttachmentDescription){ 0, attachment->buffer->format->vulkan,
+                                                        (VkSampleCountFlagBits)image->samples, load,
+                                                        store, load, store, VK_IMAGE_LAYOUT_GENERAL,
+                                                        VK_IMAGE_LAYOUT_GENERAL });
+    }
     VkAttachmentReference colors[MAX_COLOR_ATTACHMENTS], resolves[MAX_COLOR_ATTACHMENTS];
     VkAttachmentReference depth = reference_to(all, graphics->depth_stencil.buffer);
     for (size_t i = 0, resolved = 0; i < MAX_COLOR_ATTACHMENTS; i++) {

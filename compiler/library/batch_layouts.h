@@ -112,6 +112,9 @@ struct batch_parameters {
 #define TILE_LOAD_SHIFT 0
 #define TILE_CLEAR_SHIFT TILE_ATTACHMENTS
 #define TILE_STORE_SHIFT (2 * TILE_ATTACHMENTS)
+#define TILE_RESOLVES                                                                              \
+    (1u << 3 * TILE_ATTACHMENTS) /* last, all that TILE_CONSTANT_RESOLVES names                    \
+                                  */
 
 #define TILE_COMMANDS 6     /* in a tile's list, besides those of its runs */
 #define TILE_RUN_COMMANDS 2 /* for each run */
@@ -142,6 +145,7 @@ struct plan_parameters {
 
 struct tile_attachment {
     uint32_t address, row_pitch;
+    uint32_t sample_stride;
     uint32_t clear_words[TILE_TEXEL_WORDS];
     /* Only with a map. */
     uint32_t map, map_columns, width;
@@ -154,7 +158,8 @@ struct tile_parameters {
     uint32_t actions[TILE_PHASES];
     STRUCT(tile_box) area, clear_box;
     uint32_t kept_bits[2]; /* by a clear of depth and stencil, in the words of a texel */
-    STRUCT(tile_attachment) attachments[TILE_ATTACHMENTS];
+    /* The second half, which only resolving reads, is where those of the first resolve to. */
+    STRUCT(tile_attachment) attachments[2 * TILE_ATTACHMENTS];
 };
 
 #define TILE_CONSTANT_HEIGHT 0
@@ -165,6 +170,14 @@ struct tile_parameters {
 /* Masks of the attachments that have a map, and of those among them that have a picture. */
 #define TILE_CONSTANT_MAPS 4
 #define TILE_CONSTANT_PICTURES 5
+/* With several samples: for each attachment, how it is resolved. */
+#define TILE_CONSTANT_RESOLVES 6
+#define TILE_RESOLVE_BITS 3u
+#define TILE_RESOLVE_NONE 0u
+#define TILE_RESOLVE_FIRST 1u /* to sample 0; the rest average channels of some kind */
+#define TILE_RESOLVE_BYTES 2u
+#define TILE_RESOLVE_SRGB 3u
+#define TILE_RESOLVE_HALVES 4u
 
 /* The push constants of `feedback`, one workgroup whose y is the slice, unless it takes a list. */
 struct feedback_parameters {

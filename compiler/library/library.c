@@ -11,9 +11,11 @@
 #include "fill.h"
 #include "find_strips.h"
 #include "gather_primitives.h"
+#include "multisampled_tile.h"
 #include "plan_geometry.h"
 #include "plan_tiles.h"
 #include "present.h"
+#include "resolve.h"
 #include "setup.h"
 #include "tile.h"
 
@@ -25,6 +27,9 @@ const struct library_module library_modules[LIBRARY_SHADER_COUNT] = {
     [LIBRARY_COPY_BOX] = { copy_box_spirv, sizeof copy_box_spirv, "copy_box" },
     [LIBRARY_CLEAR_IMAGE] = { clear_image_spirv, sizeof clear_image_spirv, "clear_image" },
     [LIBRARY_BLIT] = { blit_spirv, sizeof blit_spirv, "blit" },
+    [LIBRARY_RESOLVE] = { resolve_spirv, sizeof resolve_spirv, "resolve" },
+    [LIBRARY_MULTISAMPLED_TILE] = { multisampled_tile_spirv, sizeof multisampled_tile_spirv,
+                                    "tile" },
     [LIBRARY_SETUP] = { setup_spirv, sizeof setup_spirv, "setup" },
     [LIBRARY_FIND_STRIPS] = { find_strips_spirv, sizeof find_strips_spirv, "find_strips" },
     [LIBRARY_BATCH] = { batch_spirv, sizeof batch_spirv, "batch" },

@@ -11,10 +11,18 @@ embed_glsl = generator(find_program('glslangValidator'),
               '-I' + commands_folder,
               '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@EXTRA_ARGS@', '@INPUT@'])
 
+# A module of its own, so that a tile of one sample does not wait for that code to be compiled.
+multisampled_tile = custom_target(input: 'tile.comp', output: 'multisampled_tile.h',
+  depfile: 'multisampled_tile.d', depends: commands_glsl,
+  command: [find_program('glslangValidator'), '--quiet', '--target-env', 'vulkan1.1',
+            '--vn', 'multisampled_tile_spirv', '-DMULTISAMPLED', '-I' + commands_folder,
+            '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+
 library_dep = declare_dependency(include_directories: root_inc,
-  link_with: static_library('library', 'library.c', include_directories: root_inc,
+  link_with: static_library('library', 'library.c', multisampled_tile,
+    include_directories: root_inc,
     sources: embed_glsl.process('copy.comp', 'copy_queries.comp', 'fill.comp', 'present.comp',
-      'blit.comp', 'clear_image.comp', 'copy_box.comp',
+      'blit.comp', 'clear_image.comp', 'copy_box.comp', 'resolve.comp',
       'find_strips.comp', 'setup.comp',
       'assemble.comp', 'plan_geometry.comp', 'gather_primitives.comp',
       'batch.comp', 'feedback.comp', 'plan_tiles.comp', 'tile.comp')))

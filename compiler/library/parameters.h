@@ -77,4 +77,15 @@ struct library_blit {
     uint32_t kept_mask[2];
 };
 
+/* Constant 0 of resolve is a VkResolveModeFlagBits: one of these, or else the greatest. But for an
+ * average, it takes the bits of a texel whose shift and width are constants 1 and 2. */
+#define LIBRARY_RESOLVE_AVERAGE 2
+#define LIBRARY_RESOLVE_MIN 4
+
+/* Binding 0 is the source and binding 1 the target. */
+struct library_resolve {
+    TAG library_box box;
+    uint32_t source_x, source_y, target_x, target_y;
+};
+
 #undef TAG

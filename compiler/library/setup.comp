@@ -260,7 +260,7 @@ float depth_bias(vec3 z, vec2 slopes, setup_state state)
 
 void put_planes(vec3 z, vec3 w, Shape shape, setup_state state)
 {
-    vec2 origin = (v[0].position + vec2(viewport_center + SUBPIXELS / 2)) * (1.0 / SUBPIXELS);
+    vec2 origin = to_pixels(v[0].position);
     put_float(PLANE_X, origin.x);
     put_float(PLANE_Y, origin.y);
 
@@ -305,6 +305,8 @@ Edge[3] make_edges(Shape shape, vec2 half_width)
     }
     return edges;
 }
+
+#include "setup_samples.glsl"
 
 // The value in the lowest of these lanes, in a form that the compiler keeps in a scalar register.
 uint from_lowest(uint lanes, uint value)
@@ -523,6 +525,8 @@ bool set_up(setup_slice slice, uint number, uint part, uint word)
         touch_layer(STATUS_LAYER(status), word);
 
     Edge edges[3] = make_edges(shape, half_width);
+    if (HAS(SETUP_MULTISAMPLED))
+        put_sample_words(edges, shape);
     stage_edge_record(edges, box);
     put_in_bins(box, edges, batch.first_bin + word);
     return true;

@@ -3,6 +3,7 @@
 // Nothing is clipped. A vertex that is in front of the eye and within the guard band is snapped,
 // and its edges pass exactly through it. An edge is a whole line that depends on its two vertices
 // alone, and swapping them negates it exactly, so neighbours never disagree about a pixel.
+#include "sample_layouts.h"
 
 const int SUBPIXELS = 1 << SETUP_SUBPIXEL_BITS;
 const float GUARD_BAND = 4096.0 * SUBPIXELS; // twice the largest viewport
@@ -23,6 +24,15 @@ struct Edge {
 
 vec2 viewport_scale;
 ivec2 viewport_center; // from the centre of pixel (0, 0)
+
+// How far a pixel's samples lie from its centre along an axis.
+#define SAMPLE_MARGIN (HAS(SETUP_MULTISAMPLED) ? SAMPLE_REACH * SUBPIXELS / SAMPLE_STEPS : 0)
+
+// In framebuffer coordinates.
+vec2 to_pixels(vec2 position)
+{
+    return (position + vec2(viewport_center + SUBPIXELS / 2)) * (1.0 / SUBPIXELS);
+}
 
 void project(inout Vertex v)
 {
@@ -84,25 +94,47 @@ Edge any_edge(Vertex from, Vertex to)
     return Edge(normal * scale, from.snapped ? from.position : to.snapped ? to.position : anchor);
 }
 
-// The pixels of the draw whose centres lie from `low` up to, but not at, `high`.
+// The pixels of the draw with a sample that lies from `low` up to, but not at, `high`.
 ivec4 pixel_box(vec2 low, vec2 high, setup_state state)
 {
-    ivec2 first = ivec2(low) + (viewport_center + SUBPIXELS - 1) >> SETUP_SUBPIXEL_BITS;
-    ivec2 last = ivec2(high) + (viewport_center - 1) >> SETUP_SUBPIXEL_BITS;
+    ivec2 first = ivec2(low) + (viewport_center + (SUBPIXELS - 1 - SAMPLE_MARGIN)) >> SETUP_SUBPIXEL_BITS;
+    ivec2 last = ivec2(high) + (viewport_center + (SAMPLE_MARGIN - 1)) >> SETUP_SUBPIXEL_BITS;
     return ivec4(max(first, ivec2(state.left, state.top)),
                  min(last, ivec2(state.right, state.bottom)));
 }
 
-// An EDGE of layouts.py. By Vulkan's fill rule a pixel's centre on a left or top edge is inside,
-// and on any other is not.
-ivec4 edge_words(Edge edge)
+// Inside is where at_pixel, plus the normal times the way in subpixels from that pixel's centre, is
+// not negative.
+struct WholeEdge {
+    ivec2 normal, pixel;
+    int at_pixel;
+};
+
+// By Vulkan's fill rule a sample on a left or top edge is inside, and on any other is not.
+WholeEdge make_whole(Edge edge)
 {
     ivec2 normal = ivec2(edge.normal), anchor = ivec2(edge.anchor) + viewport_center;
     ivec2 fraction = anchor & SUBPIXELS - 1;
     int tie = normal.x + (normal.y >> 31) >> 31;
-    int at_pixel = tie - (normal.x * fraction.x + normal.y * fraction.y);
-    ivec2 pixel = anchor >> SETUP_SUBPIXEL_BITS;
-    return ivec4(normal, at_pixel >> SETUP_SUBPIXEL_BITS, pixel.x & 0xffff | pixel.y << 16);
+    return WholeEdge(normal, anchor >> SETUP_SUBPIXEL_BITS,
+                     tie - (normal.x * fraction.x + normal.y * fraction.y));
+}
+
+// The normal times the way, in steps, from a pixel's centre to its most inward sample.
+int rise_to_samples(WholeEdge edge)
+{
+    return max(abs(edge.normal.x * SAMPLE_OFFSET(0, 0) + edge.normal.y * SAMPLE_OFFSET(0, 1)),
+               abs(edge.normal.x * SAMPLE_OFFSET(1, 0) + edge.normal.y * SAMPLE_OFFSET(1, 1)));
+}
+
+// An EDGE of layouts.py.
+ivec4 edge_words(Edge edge)
+{
+    WholeEdge whole = make_whole(edge);
+    if (HAS(SETUP_MULTISAMPLED))
+        whole.at_pixel += rise_to_samples(whole) * (SUBPIXELS / SAMPLE_STEPS);
+    return ivec4(whole.normal, whole.at_pixel >> SETUP_SUBPIXEL_BITS,
+                 whole.pixel.x & 0xffff | whole.pixel.y << 16);
 }
 
 // An edge's function at the most inward pixel of tile (x, y) is at most dot(this, vec3(x, y, 1)).
@@ -112,5 +144,5 @@ vec3 edge_over_tiles(Edge edge, vec2 tile_size)
     vec2 middle = (tile_size - SUBPIXELS) / 2;
     return vec3(edge.normal * tile_size,
                 dot(edge.normal, middle - vec2(viewport_center) - edge.anchor) +
-                    dot(abs(edge.normal), middle + SLACK));
+                    dot(abs(edge.normal), middle + (SLACK + SAMPLE_MARGIN)));
 }

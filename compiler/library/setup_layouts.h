@@ -58,6 +58,8 @@
  * so many, given the primitives beyond that end and the step from one to the next. */
 #define SETUP_NEIGHBORS 0x200u
 #define NEIGHBOR_ELEMENTS(primitives, step) min(min(primitives, 2u) * (step), 2u)
+/* Covers each pixel that may have a sample inside, and writes the words of sample_layouts.h. */
+#define SETUP_MULTISAMPLED 0x40u
 /* Word w of the slices stands for SETUP_PARTS words of the bins, from SETUP_PARTS * w on, and for
  * their records. A filled primitive uses only the first. Not with SETUP_SHARES_WARPS. */
 #define SETUP_SPREAD 0x400u

@@ -4,6 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_control_flow_attributes : require
 #include "batch.glsl"
+#include "sample_layouts.h"
 
 // A team is one warp, or several small ones. There are enough to keep the bus busy; each more would
 // repeat the start-up code.
@@ -30,6 +31,7 @@ shared uint tile[WORDS];
 
 struct attachment {
     uint index, bytes, start; // start is the first word of its first layer
+    uint plane;               // which of its samples
 };
 
 uint layers_of(attachment a)
@@ -46,6 +48,9 @@ bool is_inside(uint x, uint left, uint right)
 uint row_start(attachment a, uint y)
 {
     tile_attachment image = parameters.attachments[a.index];
+#ifdef MULTISAMPLED
+    image.address += a.plane * image.sample_stride;
+#endif
     return (image.address + y * image.row_pitch + CORNER.x * a.bytes) / 4;
 }
 
@@ -227,18 +232,28 @@ void clear_part(attachment a)
     }
 }
 
-void act(uint action, uint index, uint size_code, inout uint start)
+bool has_map(attachment a)
 {
-    if (size_code == 0)
-        return;
-    attachment a = attachment(index, 1u << size_code - 1, start);
-    start += layers_of(a) * LAYER_WORDS;
-    bool loads = (action & 1u << TILE_LOAD_SHIFT + index) != 0;
-    bool stores = (action & 1u << TILE_STORE_SHIFT + index) != 0;
-    bool clears = (action & 1u << TILE_CLEAR_SHIFT + index) != 0;
-    bool has_map = (MAPS >> index & 1) != 0;
-    // The clear colour can go straight to memory.
-    bool blank = clears && stores && !loads && (has_map || has_whole_rows(a));
+    return (MAPS >> a.index & 1) != 0;
+}
+
+// A tile that is `blank` holds the clear colour, though shared memory does not.
+void store(attachment a, bool blank)
+{
+    if (has_map(a))
+        store_changes(a, blank);
+    else if (blank)
+        fill_whole_rows(a);
+    else
+        move(a, true);
+}
+
+#ifdef MULTISAMPLED
+#include "tile_samples.glsl"
+#else
+void act_on(attachment a, uint action, bool loads, bool clears, bool stores)
+{
+    bool blank = clears && stores && !loads && (has_map(a) || has_whole_rows(a));
     if (loads)
         move(a, false);
     if (clears && !blank) {
@@ -251,12 +266,20 @@ void act(uint action, uint index, uint size_code, inout uint start)
         if (stores)
             barrier();
     }
-    if (stores && has_map)
-        store_changes(a, blank);
-    else if (blank)
-        fill_whole_rows(a);
-    else if (stores)
-        move(a, true);
+    if (stores)
+        store(a, blank);
+}
+#endif
+
+void act(uint action, uint index, uint size_code, inout uint start)
+{
+    if (size_code == 0)
+        return;
+    attachment a = attachment(index, 1u << size_code - 1, start, 0);
+    start += layers_of(a) * LAYER_WORDS;
+    act_on(a, action, (action & 1u << TILE_LOAD_SHIFT + index) != 0,
+           (action & 1u << TILE_CLEAR_SHIFT + index) != 0,
+           (action & 1u << TILE_STORE_SHIFT + index) != 0);
 }
 
 // Spelled out, since each call must become code of its own for its size.

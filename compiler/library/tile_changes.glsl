@@ -54,7 +54,7 @@ void store_row(attachment a, uint y, uint changed, bool blank, uint background)
         if ((changed >> i * STRIP_ROWS & 1) != 0 && inside != 0)
             write_memory(a, row_start(a, y) + i * WARP + LANE, words[i], inside);
     }
-    attachment picture = attachment(a.index, 2, 0);
+    attachment picture = attachment(a.index, 2, 0, 0);
     uint inside = inside_area(picture, 2 * LANE);
     if (has_picture && (changed >> LANE / (WARP / 2) * STRIP_ROWS & 1) != 0 && inside != 0) {
         uint row = parameters.attachments[a.index].picture + y * PICTURE_ROW_BYTES + CORNER.x * 2;
@@ -62,7 +62,6 @@ void store_row(attachment a, uint y, uint changed, bool blank, uint background)
     }
 }
 
-// A tile that is `blank` holds the clear colour, though shared memory does not.
 void store_changes(attachment a, bool blank)
 {
     strips s = strips_of(a);

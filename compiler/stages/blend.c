@@ -106,6 +106,61 @@ static struct ir_instr *apply_logic(struct ir_builder *b, unsigned op, struct ir
     return merge_bits(b, if_clear, if_set, source);
 }
 
+/* What a fragment brings to one attachment. */
+struct color_write {
+    const struct heddle_color_attachment *attachment;
+    enum format format;
+    struct ir_instr *const *color, *const *second;
+    bool blends;
+};
+
+/* A word that stays as it is becomes NULL. */
+static void make_texel(struct fragment *f, const struct color_write *write,
+                       struct ir_instr *const *old, struct ir_instr **words)
+{
+    struct ir_builder *b = f->l.b;
+    enum format format = write->format;
+    unsigned numeric = format_info[format].channels[0].numeric,
+             mask = write->attachment->write_mask;
+    bool has_logic = f->state->logic && (format_is_integer(format) || numeric == NUMERIC_UNORM ||
+                                         numeric == NUMERIC_SNORM);
+    struct ir_instr *values[FORMAT_CHANNELS];
+    memcpy(values, write->color, sizeof values);
+    if (write->blends)
+        blend(f, write->attachment, format, old, write->second, values);
+    for (unsigned i = 0; i < FORMAT_CHANNELS; i++)
+        if (!(mask >> i & 1))
+            values[i] = NULL;
+    format_pack(b, format, values, words);
+
+    for (unsigned i = 0; i < format_words(format); i++) {
+        uint32_t written = format_word_mask(format, i, mask);
+        uint32_t kept = format_word_mask(format, i, ALL_CHANNELS) & ~written;
+        if (has_logic)
+            words[i] = OP(IAND, apply_logic(b, f->state->logic_op, words[i], old[i]), U32(written));
+        words[i] = written ? OP(IOR, words[i], OP(IAND, old[i], U32(kept))) : NULL;
+    }
+}
+
+struct texel_change {
+    struct ir_instr *old[FORMAT_MAX_WORDS], *words[FORMAT_MAX_WORDS];
+};
+
+/* Away from edges a pixel's samples are equal, and then the first one's blend serves them all. */
+static void blend_again(struct fragment *f, const struct color_write *write,
+                        const struct texel_change *first, struct texel_change *own)
+{
+    struct ir_builder *b = f->l.b;
+    struct ir_instr *differs = ir_bool(b, false);
+    for (unsigned i = 0; i < format_words(write->format); i++)
+        differs = OP(IOR, differs, OP(INE, own->old[i], first->old[i]));
+    struct ir_instr *again = ir_begin_if(b, differs);
+    make_texel(f, write, own->old, own->words);
+    ir_end_if(b, again);
+    for (unsigned i = 0; i < format_words(write->format); i++)
+        own->words[i] = own->words[i] ? ir_phi(b, own->words[i], first->words[i]) : NULL;
+}
+
 void write_color(struct fragment *f, const struct heddle_color_attachment *attachment,
                  struct ir_instr *const color[FORMAT_CHANNELS],
                  struct ir_instr *const second[FORMAT_CHANNELS])
@@ -113,29 +168,24 @@ void write_color(struct fragment *f, const struct heddle_color_attachment *attac
     struct ir_builder *b = f->l.b;
     enum format format =
         stage_format(&f->l, attachment->format, FORMAT_USE_ATTACHMENT, "a colour attachment");
-    unsigned numeric = format_info[format].channels[0].numeric;
-    bool is_integer = format_is_integer(format);
-    bool has_logic =
-        f->state->logic && (is_integer || numeric == NUMERIC_UNORM || numeric == NUMERIC_SNORM);
+    struct color_write write = { attachment, format, color, second,
+                                 attachment->blend && !format_is_integer(format) &&
+                                     !f->state->logic };
+    struct texel_change changes[SAMPLE_COUNT], *own = changes;
+    FOR_EACH_SAMPLE (sample, f) {
+        for (unsigned i = 0; i < format_words(format); i++)
+            own->old[i] = tile_load(f, sample, attachment->tile_layer + i);
+        if (write.blends && own != changes)
+            blend_again(f, &write, changes, own);
+        else
+            make_texel(f, &write, own->old, own->words);
 
-    struct ir_instr *old[FORMAT_MAX_WORDS], *words[FORMAT_MAX_WORDS], *values[FORMAT_CHANNELS];
-    for (unsigned i = 0; i < format_words(format); i++)
-        old[i] = tile_load(f, attachment->tile_layer + i);
-    memcpy(values, color, sizeof values);
-    if (attachment->blend && !is_integer && !f->state->logic)
-        blend(f, attachment, format, old, second, values);
-    for (unsigned i = 0; i < FORMAT_CHANNELS; i++)
-        if (!(attachment->write_mask >> i & 1))
-            values[i] = NULL;
-    format_pack(b, format, values, words);
-
-    for (unsigned i = 0; i < format_words(format); i++) {
-        uint32_t written = format_word_mask(format, i, attachment->write_mask);
-        uint32_t kept = format_word_mask(format, i, ALL_CHANNELS) & ~written;
-        if (!written)
-            continue;
-        if (has_logic)
-            words[i] = OP(IAND, apply_logic(b, f->state->logic_op, words[i], old[i]), U32(written));
-        tile_store(f, attachment->tile_layer + i, OP(IOR, words[i], OP(IAND, old[i], U32(kept))));
+        struct ir_instr *stores = f->sample_count > 1 ? ir_begin_if(b, sample->alive) : NULL;
+        for (unsigned i = 0; i < format_words(format); i++)
+            if (own->words[i])
+                tile_store(f, sample, attachment->tile_layer + i, own->words[i]);
+        if (stores)
+            ir_end_if(b, stores);
+        own++;
     }
 }

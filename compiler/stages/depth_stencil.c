@@ -95,7 +95,7 @@ static struct ir_instr *encode_depth(struct fragment *f, enum format format, str
     return words[0];
 }
 
-struct depth_stencil test_depth_stencil(struct fragment *f, struct ir_instr *depth)
+struct depth_stencil test_depth_stencil(struct fragment *f, const struct sample *sample)
 {
     struct ir_builder *b = f->l.b;
     const struct heddle_fragment_state *state = f->state;
@@ -104,10 +104,10 @@ struct depth_stencil test_depth_stencil(struct fragment *f, struct ir_instr *dep
     struct depth_stencil result = { ir_bool(b, true), .failure_writes = failure_writes_stencil(f) };
     struct ir_instr *old[2] = { 0 }, *new_depth = NULL, *old_depth = NULL;
     for (unsigned i = 0; i < format_words(format); i++)
-        old[i] = tile_load(f, state->depth_stencil_tile_layer + i);
+        old[i] = tile_load(f, sample, state->depth_stencil_tile_layer + i);
 
     if (state->depth_test && channels[DEPTH].width) {
-        new_depth = encode_depth(f, format, depth);
+        new_depth = encode_depth(f, format, sample->depth);
         old_depth = expand_field(b, old[0], 0, channels[DEPTH].width);
         result.passes = compare(b, state->depth_compare, new_depth, old_depth,
                                 channels[DEPTH].numeric == NUMERIC_SFLOAT);
@@ -136,14 +136,14 @@ struct depth_stencil test_depth_stencil(struct fragment *f, struct ir_instr *dep
     return result;
 }
 
-void write_depth_stencil(struct fragment *f, const struct depth_stencil *result,
-                         struct ir_instr *exists)
+void write_depth_stencil(struct fragment *f, const struct sample *sample)
 {
     struct ir_builder *b = f->l.b;
-    struct ir_instr *writes =
-        ir_begin_if(b, result->failure_writes ? exists : OP(IAND, exists, result->passes));
+    const struct depth_stencil *result = &sample->tested;
+    struct ir_instr *writes = ir_begin_if(
+        b, result->failure_writes ? sample->alive : OP(IAND, sample->alive, result->passes));
     for (unsigned i = 0; i < ARRAY_COUNT(result->words); i++)
         if (result->words[i])
-            tile_store(f, f->state->depth_stencil_tile_layer + i, result->words[i]);
+            tile_store(f, sample, f->state->depth_stencil_tile_layer + i, result->words[i]);
     ir_end_if(b, writes);
 }

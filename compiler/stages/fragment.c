@@ -63,16 +63,27 @@ static void choose_how_to_discard(struct ir_func *func, bool needs_helpers)
     }
 }
 
-static void count_fragments(struct fragment *f, struct ir_instr *passed)
+static struct ir_instr *any_alive(struct fragment *f)
+{
+    struct ir_builder *b = f->l.b;
+    struct ir_instr *any = NULL;
+    FOR_EACH_SAMPLE (sample, f)
+        any = any ? OP(IOR, any, sample->alive) : sample->alive;
+    return any;
+}
+
+static void count_samples(struct fragment *f)
 {
     struct ir_builder *b = f->l.b;
     if (!f->state->count_fragments)
         return;
-    struct ir_instr *counted = ir_begin_if(b, passed);
-    struct stage_place count = { STAGE_BINDING_OCCLUSION, 0,
-                                 FRAGMENT_PARAMETER(f, occlusion_offset, NULL) };
-    stage_access(&f->l, IR_OP_ATOMIC, count, U32(1))->subop = IR_ATOMIC_ADD;
-    ir_end_if(b, counted);
+    FOR_EACH_SAMPLE (sample, f) {
+        struct ir_instr *counted = ir_begin_if(b, sample->alive);
+        struct stage_place count = { STAGE_BINDING_OCCLUSION, 0,
+                                     FRAGMENT_PARAMETER(f, occlusion_offset, NULL) };
+        stage_access(&f->l, IR_OP_ATOMIC, count, U32(1))->subop = IR_ATOMIC_ADD;
+        ir_end_if(b, counted);
+    }
 }
 
 /* By index, then location. A channel that the shader lacks is NULL. */
@@ -114,19 +125,54 @@ static void write_colors(struct fragment *f, color_outputs colors)
     }
 }
 
-/* Whether the fragment outlives the shader. */
-static struct ir_instr *survives(struct fragment *f, const struct habits *habits,
-                                 struct ir_instr *alpha)
+/* Whether the sample outlives the shader. */
+static struct ir_instr *survives(struct fragment *f, const struct sample *sample,
+                                 const struct habits *habits, struct ir_instr *alpha)
 {
     struct ir_builder *b = f->l.b;
     struct ir_instr *alive = OP(INOT, ir_build(b, IR_OP_IS_HELPER, 1, 0, NULL));
+    if (f->sample_count > 1)
+        alive = OP(IAND, alive, sample->alive);
     if (habits->sample_mask) {
         struct ir_instr *mask = ir_load_deref(b, habits->sample_mask->deref, 0);
-        alive = OP(IAND, alive, OP(INE, OP(IAND, mask, U32(1)), U32(0)));
+        alive = OP(IAND, alive, OP(INE, OP(IAND, mask, OP(ISHL, U32(1), sample->number)), U32(0)));
     }
-    if (f->state->alpha_to_coverage && alpha)
-        alive = OP(IAND, alive, OP(FGE, alpha, F32(0.5F)));
+    if (f->state->alpha_to_coverage && alpha) {
+        struct ir_instr *share = F32(f->state->multisampled ? 1.0F / SAMPLE_COUNT : 1);
+        struct ir_instr *least = OP(FMUL, OP(FADD, OP(U2F, sample->number), F32(0.5F)), share);
+        alive = OP(IAND, alive, OP(FGE, alpha, least));
+    }
     return alive;
+}
+
+/* Finds the samples that one run of the shader stands for. */
+static struct sample_loop find_samples(struct fragment *f)
+{
+    struct ir_builder *b = f->l.b;
+    locate_fragment(f);
+    if (!f->state->multisampled) {
+        struct ir_instr *alive = OP(IAND, f->covered, place_and_clip(f));
+        f->sample_count = 1;
+        f->samples[0] =
+            (struct sample){ U32(0), .covered = f->covered, .depth = f->depth,
+                             .alive = f->state->masked_out & 1 ? ir_bool(b, false) : alive };
+        return (struct sample_loop){ 0 };
+    }
+    cover_samples(f);
+    struct sample_loop loop = begin_sample_loop(f);
+    find_sample_depths(f);
+    FOR_EACH_SAMPLE (sample, f)
+        sample->alive = sample->covered;
+    return loop;
+}
+
+static void apply_tests(struct fragment *f, struct sample *sample, bool writes)
+{
+    struct ir_builder *b = f->l.b;
+    if (writes)
+        write_depth_stencil(f, sample);
+    sample->alive = OP(IAND, sample->alive, sample->tested.passes);
+    sample->tested.passes = ir_bool(b, true);
 }
 
 /* Leaves the cursor where the lanes that are `alive` run, with the helpers that they need. */
@@ -154,10 +200,7 @@ bool lower_fragment(const struct ir_pass *pass)
     struct habits habits = find_habits(&f);
     choose_how_to_discard(shader->entry, habits.needs_helpers);
     struct stage_body body = stage_begin(shader);
-    locate_fragment(&f);
-    struct ir_instr *alive = OP(IAND, f.covered, place_and_clip(&f));
-    if (state->masked_out)
-        alive = ir_bool(b, false);
+    struct sample_loop loop = find_samples(&f);
 
     /* The tests come first wherever no one can tell. If the shader may still discard, what they
      * write waits for its end. */
@@ -165,35 +208,36 @@ bool lower_fragment(const struct ir_pass *pass)
     bool tests_early = forced || (!habits.has_side_effects && !habits.depth &&
                                   !(habits.discards && failure_writes_stencil(&f)));
     bool writes_early = forced || (tests_early && !habits.discards);
-    struct depth_stencil tested = { 0 };
     if (tests_early) {
-        tested = test_depth_stencil(&f, f.depth);
-        if (writes_early)
-            write_depth_stencil(&f, &tested, alive);
-        alive = OP(IAND, alive, tested.passes);
-        tested.passes = ir_bool(b, true);
+        FOR_EACH_SAMPLE (sample, &f)
+            sample->tested = test_depth_stencil(&f, sample);
+        FOR_EACH_SAMPLE (sample, &f)
+            apply_tests(&f, sample, writes_early);
     }
     if (forced)
-        count_fragments(&f, alive);
+        count_samples(&f);
 
-    enter_shader(b, alive, habits.needs_helpers);
+    enter_shader(b, any_alive(&f), habits.needs_helpers);
     struct ir_instr *before_body = b->cursor->prev;
     stage_insert_body(b, body);
     lower_inputs(&f, before_body->next, b->cursor);
 
     color_outputs colors = { 0 };
     load_colors(b, colors);
-    alive = survives(&f, &habits, colors[0][0][3]);
-    if (!tests_early)
-        tested = test_depth_stencil(&f, habits.depth ? ir_load_deref(b, habits.depth->deref, 0)
-                                                     : f.depth);
-    if (!writes_early)
-        write_depth_stencil(&f, &tested, alive);
-    alive = OP(IAND, alive, tested.passes);
+    FOR_EACH_SAMPLE (sample, &f) {
+        sample->alive = survives(&f, sample, &habits, colors[0][0][3]);
+        if (habits.depth)
+            sample->depth = ir_load_deref(b, habits.depth->deref, 0);
+        if (!tests_early)
+            sample->tested = test_depth_stencil(&f, sample);
+    }
+    FOR_EACH_SAMPLE (sample, &f)
+        apply_tests(&f, sample, !writes_early);
     if (!forced)
-        count_fragments(&f, alive);
-    ir_begin_if(b, alive);
+        count_samples(&f);
+    ir_begin_if(b, any_alive(&f));
     write_colors(&f, colors);
     stage_make_io_private(shader);
+    end_sample_loop(pass, loop);
     return true;
 }

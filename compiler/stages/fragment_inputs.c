@@ -18,8 +18,7 @@ _Static_assert(RASTER_QUAD_COVERAGE_LOW == 0 && QUAD_ROW < 1 << (RASTER_QUAD_PRI
                    RASTER_QUAD_PRIMITIVE_LOW + RASTER_QUAD_PRIMITIVE_BITS == 32,
                "the quad word's fields are used where they lie");
 
-/* `words` is a further distance in words, or NULL. */
-static struct ir_instr *record_word(struct fragment *f, unsigned word, struct ir_instr *words)
+struct ir_instr *record_word(struct fragment *f, unsigned word, struct ir_instr *words)
 {
     struct ir_builder *b = f->l.b;
     struct ir_instr *offset =
@@ -43,13 +42,15 @@ static struct ir_instr *reciprocal_w(struct fragment *f, struct ir_instr *dx, st
     return evaluate(f, PLANE_Q, NULL, dx, dy, NULL);
 }
 
-static void find_weights(struct fragment *f, struct ir_instr *dx, struct ir_instr *dy,
-                         struct ir_instr *weights[2])
+/* At an offset from the pixel's centre, or at the centre if the offset holds NULLs. */
+static struct spot find_spot(struct fragment *f, struct ir_instr *const offset[2])
 {
     struct ir_builder *b = f->l.b;
+    struct ir_instr *dx = offset[0] ? OP(FADD, f->dx, offset[0]) : f->dx;
+    struct ir_instr *dy = offset[1] ? OP(FADD, f->dy, offset[1]) : f->dy;
     struct ir_instr *w = OP(FRCP, reciprocal_w(f, dx, dy));
-    weights[0] = OP(FMUL, dx, w);
-    weights[1] = OP(FMUL, dy, w);
+    struct ir_instr *x_weight = OP(FMUL, dx, w);
+    return (struct spot){ dx, dy, { x_weight, OP(FMUL, dy, w) } };
 }
 
 /* Finds one coordinate in place, scaled by the power of two at which the quad word holds it. The
@@ -92,18 +93,25 @@ void locate_fragment(struct fragment *f)
     f->tile_offset = OP(IADD, OP(ISHL, in_quad, U32(2)), quad_offset);
 }
 
-/* Depth must come out the same in every program, for EQUAL tests. */
-static void find_position(struct fragment *f)
+void find_pixel(struct fragment *f)
 {
-    struct ir_builder *b = f->l.b;
-    b->exact = true;
+    f->l.b->exact = true;
     locate_on_axis(f, 0);
     locate_on_axis(f, 1);
+    f->l.b->exact = false;
+}
+
+/* Depth must come out the same in every program, for EQUAL tests. */
+void find_position(struct fragment *f)
+{
+    struct ir_builder *b = f->l.b;
+    find_pixel(f);
+    b->exact = true;
     f->dx = OP(FSUB, f->centre[0], record_word(f, PLANE_X, NULL));
     f->dy = OP(FSUB, f->centre[1], record_word(f, PLANE_Y, NULL));
     f->z = evaluate(f, PLANE_Z, NULL, f->dx, f->dy, NULL);
-    f->depth = OP(FADD, OP(FMUL, f->z, FRAGMENT_PARAMETER(f, depth_scale, NULL)),
-                  record_word(f, PLANE_DEPTH_OFFSET, NULL));
+    f->depth_scale = FRAGMENT_PARAMETER(f, depth_scale, NULL);
+    f->depth = OP(FADD, OP(FMUL, f->z, f->depth_scale), record_word(f, PLANE_DEPTH_OFFSET, NULL));
     b->exact = false;
 }
 
@@ -113,13 +121,19 @@ struct ir_instr *is_back_facing(struct fragment *f)
     return OP(INE, OP(IAND, record_word(f, PLANE_FLAGS, NULL), U32(PLANE_FLAG_BACK)), U32(0));
 }
 
+struct ir_instr *crosses_planes(struct fragment *f)
+{
+    struct ir_builder *b = f->l.b;
+    _Static_assert(PLANE_FLAG_CROSSES == FLOAT_SIGN, "one comparison tests the flag");
+    return OP(ILT, record_word(f, PLANE_FLAGS, NULL), U32(0));
+}
+
 /* Few primitives cross the near or far plane, so a program with no other need of depth finds it
  * only for those. As an unsigned number, a negative float is above 1 too. */
 static struct ir_instr *is_between_planes(struct fragment *f)
 {
     struct ir_builder *b = f->l.b;
-    _Static_assert(PLANE_FLAG_CROSSES == FLOAT_SIGN, "one comparison tests the flag");
-    struct ir_instr *crosses = OP(ILT, record_word(f, PLANE_FLAGS, NULL), U32(0));
+    struct ir_instr *crosses = crosses_planes(f);
     if (f->state->depth_test) {
         find_position(f);
         return OP(IOR, OP(INOT, crosses), OP(UGE, F32(1), f->z));
@@ -131,18 +145,25 @@ static struct ir_instr *is_between_planes(struct fragment *f)
     return ir_phi(b, between, ir_bool(b, true));
 }
 
+/* A distance over w has the distance's sign, and needs no reciprocal. */
+struct ir_instr *is_within_distances(struct fragment *f, struct ir_instr *dx, struct ir_instr *dy)
+{
+    struct ir_builder *b = f->l.b;
+    struct ir_instr *inside = ir_bool(b, true);
+    for (unsigned i = 0; i < f->l.link->clip_distances; i++) {
+        struct ir_instr *distance = evaluate(f, stage_plane_word(f->l.link, SIGNAL_CLIP + i), NULL,
+                                             dx, dy, reciprocal_w(f, dx, dy));
+        inside = OP(IAND, inside, OP(FGE, distance, F32(0)));
+    }
+    return inside;
+}
+
 struct ir_instr *place_and_clip(struct fragment *f)
 {
     struct ir_builder *b = f->l.b;
     struct ir_instr *inside = f->state->depth_clamp ? ir_bool(b, true) : is_between_planes(f);
     find_position(f);
-    /* A distance over w has the distance's sign, and needs no reciprocal. */
-    for (unsigned i = 0; i < f->l.link->clip_distances; i++) {
-        struct ir_instr *distance = evaluate(f, stage_plane_word(f->l.link, SIGNAL_CLIP + i), NULL,
-                                             f->dx, f->dy, reciprocal_w(f, f->dx, f->dy));
-        inside = OP(IAND, inside, OP(FGE, distance, F32(0)));
-    }
-    return inside;
+    return OP(IAND, inside, is_within_distances(f, f->dx, f->dy));
 }
 
 /* Which scalar of its variable an access reaches; never one past its end. */
@@ -161,6 +182,28 @@ static struct ir_instr *scalar_number(struct ir_builder *b, const struct ir_inst
 }
 
 /* With one sample, the centroid and the sample are the pixel's centre. */
+static struct spot spot_of(struct fragment *f, const struct ir_instr *access,
+                           const struct ir_var *var)
+{
+    if (access->op == IR_OP_INTERP_OFFSET)
+        return find_spot(f, &access->src[1]);
+    if (access->op == IR_OP_INTERP_SAMPLE && f->state->multisampled) {
+        struct ir_instr *offset[2];
+        sample_offset(f->l.b, access->src[1], offset);
+        return find_spot(f, offset);
+    }
+    bool at_centroid = access->op == IR_OP_INTERP_CENTROID || var->io.flags & IR_IO_CENTROID;
+    return at_centroid ? f->centroid : f->shaded;
+}
+
+/* Moves a position from the pixel's centre to where the shader runs. */
+static struct ir_instr *shaded_position(struct fragment *f, struct ir_instr *centre, unsigned axis)
+{
+    struct ir_builder *b = f->l.b;
+    struct ir_instr *offset = f->sample_count == 1 ? f->samples->offset[axis] : NULL;
+    return offset ? OP(FADD, centre, offset) : centre;
+}
+
 static struct ir_instr *interpolate(struct fragment *f, const struct ir_instr *access,
                                     const struct ir_var *var)
 {
@@ -175,15 +218,10 @@ static struct ir_instr *interpolate(struct fragment *f, const struct ir_instr *a
     if (kind == INTERPOLATION_FLAT)
         return record_word(f, word, index);
 
-    struct ir_instr *u = f->dx, *v = f->dy, *weights[2] = { f->weights[0], f->weights[1] };
-    if (access->op == IR_OP_INTERP_OFFSET) {
-        u = OP(FADD, u, access->src[1]);
-        v = OP(FADD, v, access->src[2]);
-        find_weights(f, u, v, weights);
-    }
+    struct spot spot = spot_of(f, access, var);
     bool smooth = kind == INTERPOLATION_SMOOTH;
-    return evaluate(f, word, index ? OP(IMUL, index, U32(3)) : NULL, smooth ? weights[0] : u,
-                    smooth ? weights[1] : v, NULL);
+    return evaluate(f, word, index ? OP(IMUL, index, U32(3)) : NULL,
+                    smooth ? spot.weights[0] : spot.dx, smooth ? spot.weights[1] : spot.dy, NULL);
 }
 
 static struct ir_instr *builtin_component(struct fragment *f, const struct ir_var *var, unsigned i)
@@ -191,10 +229,15 @@ static struct ir_instr *builtin_component(struct fragment *f, const struct ir_va
     struct ir_builder *b = f->l.b;
     switch (var->io.builtin) {
     case SpvBuiltInFragCoord:
-        return i < 2 ? f->centre[i] : i == 2 ? f->depth : reciprocal_w(f, f->dx, f->dy);
+        if (i == 2)
+            return f->sample_count == 1 ? f->samples->depth : f->depth;
+        return i < 2 ? shaded_position(f, f->centre[i], i)
+                     : reciprocal_w(f, f->shaded.dx, f->shaded.dy);
     case SpvBuiltInPointCoord:
-        return OP(FADD, OP(FMUL, i ? f->dy : f->dx, record_word(f, PLANE_POINT_SCALE, NULL)),
-                  F32(0.5F));
+        return OP(
+            FADD,
+            OP(FMUL, i ? f->shaded.dy : f->shaded.dx, record_word(f, PLANE_POINT_SCALE, NULL)),
+            F32(0.5F));
     case SpvBuiltInFrontFacing: return OP(INOT, is_back_facing(f));
     case SpvBuiltInPrimitiveId:
         if (f->l.link->word_of[SIGNAL_PRIMITIVE_ID] != NO_WORD)
@@ -202,9 +245,9 @@ static struct ir_instr *builtin_component(struct fragment *f, const struct ir_va
         return OP(USHR, OP(IAND, record_word(f, PLANE_FLAGS, NULL), U32(~PLANE_FLAG_CROSSES)),
                   U32(PLANE_FLAGS_ID_SHIFT));
     case SpvBuiltInHelperInvocation: return ir_build(b, IR_OP_IS_HELPER, 1, 0, NULL);
-    case SpvBuiltInSampleMask: return i ? U32(0) : OP(SELECT, f->covered, U32(1), U32(0));
-    case SpvBuiltInSamplePosition: return F32(0.5F);
-    case SpvBuiltInSampleId:
+    case SpvBuiltInSampleMask: return i ? U32(0) : coverage_mask(f);
+    case SpvBuiltInSamplePosition: return shaded_position(f, F32(0.5F), i % 2);
+    case SpvBuiltInSampleId: return f->samples->number;
     case SpvBuiltInLayer:
     case SpvBuiltInViewportIndex:
     case SpvBuiltInViewIndex:
@@ -246,7 +289,12 @@ void lower_inputs(struct fragment *f, struct ir_instr *first, struct ir_instr *e
 {
     struct ir_builder *b = f->l.b, outer = *b;
     b->cursor = first;
-    find_weights(f, f->dx, f->dy, f->weights);
+    struct ir_instr *offset[2] = { 0 };
+    f->centroid = f->shaded = find_spot(f, f->sample_count == 1 ? f->samples->offset : offset);
+    if (f->sample_count > 1) {
+        find_centroid(f, offset);
+        f->centroid = find_spot(f, offset);
+    }
     for (struct ir_instr *instr = first; instr != end; instr = instr->next) {
         const struct ir_var *var = ir_accessed_var(instr);
         *b = ir_builder_before(b->shader, instr);

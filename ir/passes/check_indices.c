@@ -112,6 +112,9 @@ static void check_texel(struct checker *c, const struct ir_instr *access)
         check_coordinate(c, access, roles[axis], offset ? OP(IADD, value, offset) : value,
                          ir_extract(b, size, axis, 32));
     }
+    struct ir_instr *sample = ir_image_src(access, IR_IMAGE_SRC_SAMPLE);
+    if (sample && image->multisampled)
+        check_coordinate(c, access, "sample", sample, ask_image(c, access, IR_OP_IMAGE_SAMPLES, 1));
     struct ir_instr *layer = axes < 3 ? ir_image_src(access, IR_IMAGE_SRC_COORD + axes) : NULL;
     if (layer && (image->arrayed || image->dim == SpvDimCube))
         check_coordinate(c, access, "layer", layer,

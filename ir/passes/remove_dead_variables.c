@@ -1,6 +1,9 @@
 /* remove_dead_variables.c: removes the variables that nothing accesses, if the caller allows it. A
  * resource stays when a RESOURCE_INDEX names it. An output stays when transform feedback captures
- * it, which takes both a buffer and an offset. */
+ * it, which takes both a buffer and an offset. A sample's id or position stays, since naming one
+ * asks for sample shading. */
+#include <spirv/unified1/spirv.h>
+
 #include "ir/pass.h"
 
 static bool is_captured(const struct ir_var *var)
@@ -17,6 +20,12 @@ static bool is_captured(const struct ir_var *var)
     return false;
 }
 
+static bool names_sample(const struct ir_var *var)
+{
+    return var->mode == IR_MODE_INPUT &&
+           (var->io.builtin == SpvBuiltInSampleId || var->io.builtin == SpvBuiltInSamplePosition);
+}
+
 static bool is_marked(const struct ir_var *var)
 {
     return var->mark;
@@ -26,7 +35,8 @@ bool ir_remove_dead_variables(const struct ir_pass *pass)
 {
     struct ir_shader *shader = pass->shader;
     vec_for_each (var, &shader->vars)
-        (*var)->mark = shader->xfb.enabled && (*var)->mode == IR_MODE_OUTPUT && is_captured(*var);
+        (*var)->mark = names_sample(*var) ||
+                       (shader->xfb.enabled && (*var)->mode == IR_MODE_OUTPUT && is_captured(*var));
 
     ir_for_each_instr (instr, shader->entry) {
         if (instr->op == IR_OP_RESOURCE_INDEX || ir_is_memory_access(instr))

@@ -86,11 +86,6 @@ struct heddle_config default_config(void)
 
 static bool is_runnable(const struct heddle_reflection *reflection)
 {
-    for (uint32_t i = 0; i < reflection->binding_count; i++) {
-        const struct heddle_binding *binding = &reflection->bindings[i];
-        if (binding->used && binding->image && binding->image->multisampled)
-            return false;
-    }
     enum heddle_stage stage = reflection->entry_point.stage;
     return stage == HEDDLE_STAGE_COMPUTE || stage == HEDDLE_STAGE_VERTEX ||
            stage == HEDDLE_STAGE_GEOMETRY || stage == HEDDLE_STAGE_FRAGMENT;

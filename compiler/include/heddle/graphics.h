@@ -120,9 +120,12 @@ struct heddle_fragment_state {
     bool stencil_test;
     struct heddle_stencil_face stencil[2]; /* front and back */
     bool logic;
-    uint8_t logic_op;     /* VkLogicOp */
-    bool count_fragments; /* for an occlusion query */
-    bool masked_out;      /* the pipeline's sample mask has no bit for the only sample */
+    uint8_t logic_op;       /* VkLogicOp */
+    bool count_fragments;   /* for an occlusion query */
+    uint8_t masked_out;     /* a bit for each sample that the pipeline's sample mask lacks */
+    bool multisampled;      /* there are four samples, not one */
+    bool sample_shading;    /* even if the shader itself does not ask for it */
+    uint16_t sample_layers; /* of the tile, from one sample's to the next's */
     bool alpha_to_coverage, alpha_to_one;
     uint8_t unused[2];
 };
