@@ -141,6 +141,9 @@ void compiler_run_passes(struct ir_shader *shader, const struct pass_options *op
     RUN(split_copies);
     RUN(split_io_blocks);
     RUN(lower_resources);
+    RUN(merge_shared);
+    if (RUN(lower_pointers))
+        RUN(propagate_copies);
     RUN(remove_dead_variables);
     RUN(merge_clip_cull);
     RUN(gather_xfb);
@@ -156,6 +159,8 @@ void compiler_run_passes(struct ir_shader *shader, const struct pass_options *op
     RUN(lower_builtins);
     RUN(variables_to_ssa);
     RUN(lower_memory);
+    if (RUN(zero_shared))
+        RUN(variables_to_ssa);
     clean_up(p);
     if (RUN(lower_images))
         clean_up(p);

@@ -21,6 +21,8 @@ static uint32_t saturate(uint64_t size)
 
 static const struct heddle_type *reflect_type(struct arena *arena, const struct ir_type *from)
 {
+    if (from->is_pointer)
+        from = ir_type_scalar(arena, IR_TYPE_UINT, 64);
     struct heddle_type type = {
         .kind = (enum heddle_type_kind)from->kind,
         .name = or_empty(from->name),

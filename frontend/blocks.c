@@ -27,7 +27,7 @@ struct block *spirv_block_at(struct reader *r, uint32_t position)
 static void note_phi(struct reader *r, struct block *block)
 {
     /* A phi of anything else is refused when it is reached, if it ever is. */
-    bool is_data = kind_at(r, 1) == ID_TYPE && !find_id(r, 1)->type.opaque;
+    bool is_data = spirv_is_data_type(r, 1);
     struct ir_instr *variable = is_data ? spirv_temporary(r, spirv_result_type(r)) : NULL;
     vec_push(r->scratch, &block->phi_variables, variable);
     for (uint32_t i = 3; variable && i < r->length; i += 2) {

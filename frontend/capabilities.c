@@ -87,6 +87,10 @@ static const uint32_t readable[] = {
     SpvCapabilitySubgroupBallotKHR,
     SpvCapabilitySubgroupVoteKHR,
 
+    SpvCapabilityVariablePointers,
+    SpvCapabilityVariablePointersStorageBuffer,
+    SpvCapabilityPhysicalStorageBufferAddresses,
+    SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
     SpvCapabilityVulkanMemoryModel,
     SpvCapabilityVulkanMemoryModelDeviceScope,
     SpvCapabilityDenormFlushToZero,

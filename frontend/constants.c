@@ -45,7 +45,7 @@ static void read_scalar(struct reader *r, bool is_bool, bool specializable)
 static void read_filled(struct reader *r, bool undefined)
 {
     /* Optimizers leave these behind for pointers and images. It is an error only to use one. */
-    if (kind_at(r, 1) != ID_UNDEFINED && (kind_at(r, 1) != ID_TYPE || find_id(r, 1)->type.opaque))
+    if (kind_at(r, 1) != ID_UNDEFINED && !spirv_is_data_type(r, 1))
         return;
     const struct ir_type *type = constant_type(r);
     struct ir_instr **scalars = spirv_result(r, type);

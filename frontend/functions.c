@@ -1,8 +1,9 @@
 /* functions.c: functions, calls and returns. Only what the entry point can reach is translated, so
  * another entry point's code may use anything.
  *
- * Data is passed as its scalars, and pointers, images and samplers as paths. Large values go
- * through variables of the callee's: shaders cannot recurse, so one set is enough. */
+ * Data is passed as its scalars, and pointers, images and samplers as paths. A pointer is returned
+ * as data. Large values go through variables of the callee's: shaders cannot recurse, so one set is
+ * enough. */
 #include "frontend/reader.h"
 
 static void declare_function(struct reader *r)
@@ -64,15 +65,22 @@ static uint32_t plan_passing(struct reader *r, const struct id *type, struct ir_
     return 0;
 }
 
+/* The void type, or that of the data returned. */
+static const struct id *result_of(struct reader *r, const struct function *function)
+{
+    const struct id *type = function->type->function_type.result;
+    return type->kind == ID_POINTER_TYPE ? spirv_pointer_data(r, type)->innermost : type;
+}
+
 static void plan_function(struct reader *r, struct function *function, struct ir_func *ir)
 {
     uint32_t resume = r->at;
     seek(r, function->start);
     function->ir = ir;
     function->type = id_at(r, 4, ID_FUNCTION_TYPE);
-    const struct id *result = function->type->function_type.result;
-    if (result->kind == ID_POINTER_TYPE || is_handle_type(result))
-        unsupported(r, "a function cannot return a pointer, an image or a sampler");
+    const struct id *result = result_of(r, function);
+    if (is_handle_type(result))
+        unsupported(r, "a function cannot return an image or a sampler");
 
     uint32_t count = function->type->function_type.param_count;
     spirv_spend(r, count);
@@ -144,7 +152,7 @@ void spirv_read_call(struct reader *r)
         next = pass(r, 4 + i, callee->type->function_type.params[i], callee->large_values[i], next);
     struct ir_instr *call = ir_call(&r->b, callee->ir, callee->ir->param_count, args);
 
-    const struct id *result = callee->type->function_type.result;
+    const struct id *result = result_of(r, callee);
     if (callee->large_values[count]) {
         spirv_set_value(r, spirv_load(r, callee->large_values[count], result->type.ir, 0));
     } else if (result->kind == ID_TYPE) {
@@ -157,7 +165,7 @@ void spirv_read_call(struct reader *r)
 void spirv_read_return(struct reader *r)
 {
     const struct function *function = r->function;
-    const struct id *type = function->type->function_type.result;
+    const struct id *type = result_of(r, function);
     struct ir_instr *results[SPIRV_MAX_SPLIT_SCALARS];
     if ((type->kind == ID_VOID_TYPE) != (r->opcode == SpvOpReturn))
         invalid(r, "does not fit the function's result type");

@@ -130,8 +130,7 @@ static void take_optional(struct reader *r, struct access *a, uint32_t position)
             break;
         case SpvImageOperandsMakeTexelAvailableShift:
         case SpvImageOperandsMakeTexelVisibleShift:
-            a->flags |= IR_COHERENT;
-            position++;
+            a->flags |= spirv_scope_is_wide(spirv_constant_u32(r, position++)) ? IR_COHERENT : 0;
             break;
         case SpvImageOperandsVolatileTexelShift: a->flags |= IR_VOLATILE; break;
         case SpvImageOperandsNonPrivateTexelShift:

@@ -3,14 +3,16 @@
 
 const struct pointer *spirv_pointer(struct reader *r, uint32_t position)
 {
+    if (kind_at(r, position) == ID_VALUE)
+        return spirv_value_as_pointer(r, position);
     struct id *id = id_at(r, position, ID_POINTER);
     id->used = true;
     return &id->pointer;
 }
 
-struct ir_instr *spirv_data_path(struct reader *r, uint32_t position, bool write)
+static struct ir_instr *data_path(struct reader *r, const struct pointer *pointer,
+                                  uint32_t position, bool write)
 {
-    const struct pointer *pointer = spirv_pointer(r, position);
     enum ir_mode mode = pointer->path->mode;
     spirv_data_type(r, pointer->pointee);
     if (pointer->descriptor_arrays)
@@ -18,6 +20,11 @@ struct ir_instr *spirv_data_path(struct reader *r, uint32_t position, bool write
     if (write && (mode == IR_MODE_INPUT || mode == IR_MODE_UNIFORM || mode == IR_MODE_PUSH))
         invalid(r, "%%%u points to read-only memory", word(r, position));
     return pointer->path;
+}
+
+struct ir_instr *spirv_data_path(struct reader *r, uint32_t position, bool write)
+{
+    return data_path(r, spirv_pointer(r, position), position, write);
 }
 
 uint32_t spirv_uniformity(struct reader *r, uint32_t position)
@@ -32,17 +39,20 @@ void spirv_set_handle(struct reader *r, const struct ir_type *type, struct ir_in
         (struct handle){ type, path, type->kind == IR_TYPE_SAMPLED_IMAGE ? path : NULL };
 }
 
-/* Reads one optional set of memory operands, and moves `position` past it. */
+/* Reads one optional set of memory operands, and moves `position` past it. Within a workgroup every
+ * write is visible at once, so only a wider scope makes an access coherent. */
 static uint32_t read_memory_operands(struct reader *r, uint32_t *position)
 {
     if (*position >= r->length)
         return 0;
     uint32_t mask = word(r, *position);
+    uint32_t flags = mask & SpvMemoryAccessVolatileMask ? IR_VOLATILE : 0;
     const uint32_t scoped =
         SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask;
-    *position += 1 + __builtin_popcount(mask & (SpvMemoryAccessAlignedMask | scoped));
-    return (mask & SpvMemoryAccessVolatileMask ? IR_VOLATILE : 0) |
-           (mask & scoped ? IR_COHERENT : 0);
+    *position += mask & SpvMemoryAccessAlignedMask ? 2 : 1;
+    for (int scopes = __builtin_popcount(mask & scoped); scopes; scopes--)
+        flags |= spirv_scope_is_wide(spirv_constant_u32(r, (*position)++)) ? IR_COHERENT : 0;
+    return flags;
 }
 
 static uint32_t access_flags(struct reader *r, uint32_t pointer, uint32_t operands)
@@ -53,18 +63,18 @@ static uint32_t access_flags(struct reader *r, uint32_t pointer, uint32_t operan
 static void read_load(struct reader *r)
 {
     const struct pointer *pointer = spirv_pointer(r, 3);
-    const struct ir_type *type = id_at(r, 1, ID_TYPE)->type.ir;
+    const struct ir_type *type = spirv_type(r, 1)->ir;
     spirv_match(r, pointer->pointee->ir, type);
     if (pointer->path->mode == IR_MODE_IMAGE) {
         spirv_set_handle(r, type, pointer->path);
         return;
     }
     uint32_t flags = access_flags(r, 3, 4);
-    spirv_set_value(r, spirv_load(r, spirv_data_path(r, 3, false), type, flags));
+    spirv_set_value(r, spirv_load(r, data_path(r, pointer, 3, false), type, flags));
 }
 
 /* A large value that is stored straight after its load need not pass through its variable, unless
- * both ends are in buffers, where they might overlap. */
+ * both ends are in buffers, or in blocks of shared memory, where they might overlap. */
 static struct ir_instr *preceding_copy(struct reader *r, const struct value *value,
                                        const struct ir_instr *target)
 {
@@ -74,14 +84,16 @@ static struct ir_instr *preceding_copy(struct reader *r, const struct value *val
         return NULL;
     enum ir_mode source = copy->src[1]->mode;
     bool may_overlap =
-        target->mode == IR_MODE_STORAGE && (source == IR_MODE_STORAGE || source == IR_MODE_UNIFORM);
+        target->mode == IR_MODE_STORAGE
+            ? source == IR_MODE_STORAGE || source == IR_MODE_UNIFORM
+            : target->mode == IR_MODE_SHARED && source == IR_MODE_SHARED && r->has_shared_blocks;
     return may_overlap ? NULL : copy;
 }
 
 static void read_store(struct reader *r)
 {
     struct ir_instr *path = spirv_data_path(r, 1, true);
-    struct value value = *spirv_value_of_type(r, 2, spirv_pointer(r, 1)->pointee->ir);
+    struct value value = *spirv_value_of_type(r, 2, ir_deref_type(path));
     const struct ir_instr *copy = preceding_copy(r, &value, path);
     if (copy)
         value.place = copy->src[1];
@@ -100,7 +112,7 @@ static void read_copy(struct reader *r)
         ir_copy_deref(&r->b, to, from)->flags |= to_flags;
         return;
     }
-    struct value value = spirv_load(r, from, spirv_pointer(r, 2)->pointee->ir, from_flags);
+    struct value value = spirv_load(r, from, ir_deref_type(from), from_flags);
     spirv_store(r, to, &value, to_flags);
 }
 
@@ -112,10 +124,10 @@ static struct ir_instr *select_member(struct reader *r, struct ir_instr *path, u
     return ir_deref_member(&r->b, path, member);
 }
 
-static void read_access_chain(struct reader *r)
+static void read_access_chain(struct reader *r, bool steps)
 {
-    struct pointer pointer = *spirv_pointer(r, 3);
-    for (uint32_t i = 4; i < r->length; i++) {
+    struct pointer pointer = steps ? spirv_step_pointer(r) : *spirv_pointer(r, 3);
+    for (uint32_t i = 4 + steps; i < r->length; i++) {
         switch (ir_deref_type(pointer.path)->kind) {
         case IR_TYPE_STRUCT:
             pointer.path = select_member(r, pointer.path, spirv_constant_u32(r, i));
@@ -153,7 +165,9 @@ void spirv_read_memory(struct reader *r)
     case SpvOpStore: read_store(r); break;
     case SpvOpCopyMemory: read_copy(r); break;
     case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain: read_access_chain(r); break;
+    case SpvOpInBoundsAccessChain: read_access_chain(r, false); break;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain: read_access_chain(r, true); break;
     case SpvOpArrayLength: read_array_length(r); break;
     case SpvOpImageTexelPointer: spirv_read_texel_pointer(r); break;
     default: spirv_refuse_opcode(r);

@@ -26,6 +26,7 @@ frontend_sources = files(
   'memory.c',
   'mode_setting.c',
   'module.c',
+  'pointers.c',
   'print.c',
   'reader.c',
   'subgroup.c',

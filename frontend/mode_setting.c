@@ -25,8 +25,10 @@ static void read_import(struct reader *r)
 
 static void read_memory_model(struct reader *r)
 {
-    if (word(r, 1) != SpvAddressingModelLogical && !r->options->declarations_only)
-        unsupported(r, "only the Logical addressing model is supported");
+    uint32_t model = word(r, 1);
+    if (model != SpvAddressingModelLogical && model != SpvAddressingModelPhysicalStorageBuffer64 &&
+        !r->options->declarations_only)
+        unsupported(r, "the addressing model must be Logical or PhysicalStorageBuffer64");
 }
 
 static const char *model_name(struct reader *r, uint32_t model)

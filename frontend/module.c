@@ -82,6 +82,11 @@ static void read_operation(struct reader *r)
     case SpvOpFunctionCall: spirv_read_call(r); return;
     case SpvOpExpectKHR: spirv_read_composite(r); return;
     case SpvOpAssumeTrueKHR: return;
+    case SpvOpPtrEqual:
+    case SpvOpPtrNotEqual:
+    case SpvOpPtrDiff:
+    case SpvOpConvertPtrToU:
+    case SpvOpConvertUToPtr: spirv_read_pointer_operation(r); return;
     case SpvOpDemoteToHelperInvocation:
     case SpvOpIsHelperInvocationEXT: spirv_read_graphics(r); return;
     default: break;
@@ -104,12 +109,9 @@ void spirv_read_instruction(struct reader *r)
     spirv_spend(r, 0);
 }
 
-/* Reflection alone passes over what rests on a declaration that it left out, and over the second
- * declaration of a forward pointer. */
+/* Reflection alone passes over what rests on a declaration that it left out. */
 static bool is_omitted(struct reader *r)
 {
-    if (r->opcode == SpvOpTypePointer && kind_at(r, 1) == ID_TYPE)
-        return true;
     if (!spirv_opcode_info(r->opcode)->result_word)
         return false;
     for (uint32_t i = 1; i < r->length; i++) {
@@ -122,7 +124,7 @@ static bool is_omitted(struct reader *r)
 static void read_declarations(struct reader *r)
 {
     for (; r->opcode != SpvOpFunction; advance(r)) {
-        if (!r->options->declarations_only || !is_omitted(r))
+        if (!spirv_complete_pointer_type(r) && (!r->options->declarations_only || !is_omitted(r)))
             spirv_define(r, read_declaration);
     }
 }

@@ -118,6 +118,7 @@ void spirv_define(struct reader *r, void (*read)(struct reader *r))
         return;
     }
     result->kind = ID_IGNORED;
+    result->type_number = position == 2 ? r->words[1] : 0;
     result->hidden = true;
     r->b.exact = r->all_exact || result->no_contraction;
     read(r);

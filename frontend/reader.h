@@ -108,13 +108,15 @@ struct id {
     bool constant, zero;
     bool non_uniform, no_contraction, buffer_block; /* decorations that are asked for often */
     bool listed, used; /* of a global variable: in the entry point's interface; mentioned by it */
-    const char *name;  /* in the module's own words */
+    uint32_t type_number; /* the id of its result type, or 0 */
+    const char *name;     /* in the module's own words */
     const struct decoration *decorations;
     const struct member_name *member_names;
     union {
         struct type type;
         struct {
             const struct type *pointee;
+            const struct type *data; /* of such a pointer as a value; NULL if it cannot be one */
             uint32_t storage_class;
         } pointer_type;
         struct {
@@ -158,7 +160,9 @@ struct reader {
     VEC(uint32_t) execution_modes;
     const struct value *workgroup_size; /* the built-in constant */
     bool all_exact;
-    bool has_other_widths; /* some type has 8, 16 or 64 bits */
+    bool has_other_widths;               /* some type has 8, 16 or 64 bits */
+    bool has_shared_blocks;              /* so shared memory has an explicit layout */
+    const struct ir_type *pointer_words; /* made on first use */
 
     VEC(struct function *) queue;
     struct function *function;
@@ -238,6 +242,26 @@ static inline bool names_id(const struct reader *r, uint32_t position)
     return spirv_opcode_info(r->opcode)->id_words >> (position < 31 ? position : 31) & 1;
 }
 
+/* pointers.c */
+
+void spirv_read_pointer_type(struct reader *r);
+/* Reads the current instruction if it completes a forward declaration, and says whether it did. */
+bool spirv_complete_pointer_type(struct reader *r);
+/* Whether a value can have the type: not one of images, samplers, or most kinds of pointer. */
+bool spirv_is_data_type(struct reader *r, uint32_t position);
+/* A data type, or that of a pointer as data. */
+const struct type *spirv_type(struct reader *r, uint32_t position);
+const struct type *spirv_pointer_data(struct reader *r, const struct id *type);
+/* NULL if the id's type is no pointer type. */
+const struct id *spirv_pointer_type_of(struct reader *r, uint32_t position);
+/* A pointer is held as a path or as a value. These two build the other form. */
+const struct value *spirv_pointer_as_value(struct reader *r, uint32_t position);
+const struct pointer *spirv_value_as_pointer(struct reader *r, uint32_t position);
+/* The base of an OpPtrAccessChain, moved by its element. */
+struct pointer spirv_step_pointer(struct reader *r);
+/* Comparison, difference, and conversion to and from an integer. */
+void spirv_read_pointer_operation(struct reader *r);
+
 /* values.c */
 
 static inline enum scalar_class class_of(const struct ir_type *type)
@@ -253,7 +277,8 @@ static inline enum scalar_class class_of(const struct ir_type *type)
 
 static inline const struct value *value_at(struct reader *r, uint32_t position)
 {
-    return &id_at(r, position, ID_VALUE)->value;
+    const struct id *id = find_id(r, position);
+    return id && id->kind == ID_VALUE ? &id->value : spirv_pointer_as_value(r, position);
 }
 
 /* A type that a value can have. */
@@ -370,6 +395,9 @@ void spirv_set_handle(struct reader *r, const struct ir_type *type, struct ir_in
 void spirv_index_functions(struct reader *r);
 void spirv_translate_functions(struct reader *r);
 void spirv_find_used_variables(struct reader *r);
+
+/* synchronization.c: whether an SpvScope reaches other workgroups. */
+bool spirv_scope_is_wide(uint32_t scope);
 
 /* control_flow.c: translates the blocks from the current instruction to OpFunctionEnd. */
 void spirv_translate_body(struct reader *r);

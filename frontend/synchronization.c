@@ -20,12 +20,16 @@ static void order_memory(struct reader *r, uint32_t modes)
         ir_barrier(&r->b, IR_SCOPE_NONE, modes);
 }
 
+bool spirv_scope_is_wide(uint32_t scope)
+{
+    return scope == SpvScopeDevice || scope == SpvScopeQueueFamily || scope == SpvScopeCrossDevice;
+}
+
 /* Marks a barrier that orders buffers or images for other workgroups too. */
 static void mark_reach(struct ir_instr *barrier, uint32_t memory_scope)
 {
-    bool wide = memory_scope == SpvScopeDevice || memory_scope == SpvScopeQueueFamily ||
-                memory_scope == SpvScopeCrossDevice;
-    if (wide && barrier->imm & (1U << IR_MODE_STORAGE | 1U << IR_MODE_IMAGE))
+    if (spirv_scope_is_wide(memory_scope) &&
+        barrier->imm & (1U << IR_MODE_STORAGE | 1U << IR_MODE_IMAGE))
         barrier->flags |= IR_COHERENT;
 }
 

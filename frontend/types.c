@@ -9,13 +9,6 @@ static struct type *define_type(struct reader *r, const struct ir_type *ir)
     return &r->result->type;
 }
 
-static const struct type *type_at(struct reader *r, uint32_t position)
-{
-    if (kind_at(r, position) == ID_POINTER_TYPE)
-        unsupported(r, "a pointer inside a type needs the capability VariablePointers");
-    return &id_at(r, position, ID_TYPE)->type;
-}
-
 /* A scalar must lie within one word, or fill whole ones. Reflection alone takes any layout. */
 static bool is_aligned(struct reader *r, uint32_t bytes, const struct ir_type *type)
 {
@@ -34,7 +27,7 @@ static void read_number(struct reader *r, enum ir_type_kind kind)
 
 static void read_vector_or_matrix(struct reader *r, enum ir_type_kind kind)
 {
-    const struct type *element = type_at(r, 2);
+    const struct type *element = spirv_type(r, 2);
     uint32_t length = word(r, 3);
     if (kind == IR_TYPE_VECTOR && !ir_type_is_scalar(element->ir))
         invalid(r, "the components must be scalars");
@@ -59,7 +52,7 @@ static void check_size(struct reader *r, uint32_t parts, const struct ir_type *i
 
 static void read_array(struct reader *r, bool sized)
 {
-    const struct type *element = type_at(r, 2);
+    const struct type *element = spirv_type(r, 2);
     uint32_t length = sized ? spirv_constant_u32(r, 3) : 0;
     if (sized && (length == 0 || length > INT32_MAX))
         invalid(r, "the length is %d, after specialization", (int32_t)length);
@@ -133,7 +126,7 @@ static void read_struct(struct reader *r)
 
     struct type type = { .innermost = r->result, .parts = 1, .laid_out = true };
     for (uint32_t i = 0; i < count; i++) {
-        const struct type *member = type_at(r, 2 + i);
+        const struct type *member = spirv_type(r, 2 + i);
         if (type.unsized)
             invalid(r, "only the last member may be a run-time array");
         type.parts += member->parts;
@@ -164,7 +157,7 @@ static void define_opaque(struct reader *r, enum ir_type_kind kind, const struct
 static void read_image(struct reader *r)
 {
     enum { SAMPLED_AS_STORAGE = 2 };
-    const struct ir_type *texel = type_at(r, 2)->ir;
+    const struct ir_type *texel = spirv_type(r, 2)->ir;
     if (!ir_type_is_scalar(texel) || texel->kind == IR_TYPE_BOOL)
         invalid(r, "the sampled type must be an integer or a float");
     if (texel->bits != 32 && !r->options->declarations_only)
@@ -184,7 +177,7 @@ static void read_image(struct reader *r)
 
 static void read_sampled_image(struct reader *r)
 {
-    const struct ir_type *image = type_at(r, 2)->ir;
+    const struct ir_type *image = spirv_type(r, 2)->ir;
     if (image->kind != IR_TYPE_IMAGE)
         invalid(r, "%%%u is not an image type", word(r, 2));
     define_opaque(r, IR_TYPE_SAMPLED_IMAGE, image, image->image);
@@ -206,23 +199,6 @@ static void read_function_type(struct reader *r)
     r->result->function_type.param_count = count - 1;
 }
 
-/* Only reflection gets as far as a device address, and shows it as the integer that it is. */
-static void define_address(struct reader *r)
-{
-    define_type(r, ir_type_scalar(r->arena, IR_TYPE_UINT, 64))->laid_out = true;
-}
-
-static void read_pointer(struct reader *r)
-{
-    if (r->options->declarations_only && word(r, 2) == SpvStorageClassPhysicalStorageBuffer) {
-        define_address(r);
-    } else if (!r->options->declarations_only || kind_at(r, 3) == ID_TYPE) {
-        r->result->pointer_type.pointee = type_at(r, 3);
-        r->result->pointer_type.storage_class = word(r, 2);
-        r->result->kind = ID_POINTER_TYPE;
-    }
-}
-
 void spirv_read_type(struct reader *r)
 {
     switch (r->opcode) {
@@ -240,14 +216,11 @@ void spirv_read_type(struct reader *r)
         define_opaque(r, IR_TYPE_SAMPLER, NULL, (struct ir_image_info){ 0 });
         break;
     case SpvOpTypeSampledImage: read_sampled_image(r); break;
-    case SpvOpTypePointer: read_pointer(r); break;
+    case SpvOpTypePointer:
+    case SpvOpTypeForwardPointer: spirv_read_pointer_type(r); break;
     case SpvOpTypeFunction: read_function_type(r); break;
     default:
         if (!r->options->declarations_only)
             spirv_refuse_opcode(r);
-        if (r->opcode == SpvOpTypeForwardPointer) {
-            r->result = spirv_claim(r, 1);
-            define_address(r);
-        }
     }
 }

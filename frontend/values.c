@@ -12,6 +12,8 @@ static const char *describe_vector(struct reader *r, enum scalar_class class, ui
 
 static const char *describe(struct reader *r, const struct ir_type *type)
 {
+    if (type->is_pointer)
+        return "a pointer";
     switch (type->kind) {
     case IR_TYPE_MATRIX:
         return arena_printf(r->scratch, "a %ux%u matrix", type->length, type->element->length);
@@ -38,9 +40,7 @@ const struct ir_type *spirv_data_type(struct reader *r, const struct type *type)
 
 const struct ir_type *spirv_result_type(struct reader *r)
 {
-    if (kind_at(r, 1) == ID_POINTER_TYPE)
-        unsupported(r, "a pointer as its result needs the capability VariablePointers");
-    return spirv_data_type(r, &id_at(r, 1, ID_TYPE)->type);
+    return spirv_data_type(r, spirv_type(r, 1));
 }
 
 static bool same_image_shape(struct ir_image_info a, struct ir_image_info b)

@@ -1,6 +1,9 @@
 /* variables.c: OpVariable. An input or output block stays one variable, with the decorations of
  * each member beside it, so that a pointer to it can be passed to a function. */
 #include "frontend/reader.h"
+#include "ir/pass.h"
+
+#define SPIRV_LISTS_ALL_VARIABLES 0x10400 /* the version from which an entry point does */
 
 enum ir_mode spirv_mode(struct reader *r, uint32_t storage_class, const struct type *pointee)
 {
@@ -11,6 +14,7 @@ enum ir_mode spirv_mode(struct reader *r, uint32_t storage_class, const struct t
     case SpvStorageClassOutput: return IR_MODE_OUTPUT;
     case SpvStorageClassWorkgroup: return IR_MODE_SHARED;
     case SpvStorageClassPushConstant: return IR_MODE_PUSH;
+    case SpvStorageClassPhysicalStorageBuffer:
     case SpvStorageClassStorageBuffer: return IR_MODE_STORAGE;
     case SpvStorageClassUniformConstant: return IR_MODE_IMAGE;
     case SpvStorageClassUniform:
@@ -147,8 +151,33 @@ static void describe_interface(struct reader *r, struct ir_var *var, const struc
                        var->io.location != IR_UNSET);
 }
 
+/* All blocks in shared memory overlap, so the initializer of an unused one counts too. */
+static void describe_shared(struct reader *r, struct ir_var *var, const struct type *type)
+{
+    if (!r->result->listed || !type->laid_out ||
+        !spirv_decoration(type->innermost, SpvDecorationBlock))
+        return;
+    var->has_layout = r->has_shared_blocks = true;
+    r->result->used = r->length > 4;
+}
+
+/* Another entry point's variable, where the module tells, must not make this one use a buffer. */
+static void point_at_variable(struct reader *r, struct ir_var *var)
+{
+    if (!ir_mode_is_local(var->mode))
+        invalid(r, "a variable of this storage class cannot start as a pointer");
+    if (r->function || r->result->listed || r->module->version < SPIRV_LISTS_ALL_VARIABLES) {
+        spirv_store(r, var->deref, spirv_value_of_type(r, 4, var->type), 0);
+        r->result->used = true;
+    }
+}
+
 static void read_initializer(struct reader *r, struct ir_var *var)
 {
+    if (kind_at(r, 4) == ID_POINTER) {
+        point_at_variable(r, var);
+        return;
+    }
     const struct id *id = id_at(r, 4, ID_VALUE);
     spirv_match(r, id->value.type, var->type);
     if (!id->constant)
@@ -176,6 +205,8 @@ void spirv_read_variable(struct reader *r)
     enum ir_mode mode = spirv_mode(r, word(r, 3), type);
     if (word(r, 3) != pointer_type->pointer_type.storage_class)
         invalid(r, "the storage class differs from its type's");
+    if (word(r, 3) == SpvStorageClassPhysicalStorageBuffer)
+        invalid(r, "a variable cannot have the storage class PhysicalStorageBuffer");
     if ((mode == IR_MODE_FUNCTION) != (r->function != NULL))
         invalid(r, "the storage class Function is for variables inside functions, and no other is");
 
@@ -201,6 +232,8 @@ void spirv_read_variable(struct reader *r)
         describe_resource(r, var, type);
     else if (interface)
         describe_interface(r, var, type);
+    else if (mode == IR_MODE_SHARED)
+        describe_shared(r, var, type);
     if (r->length > 4)
         read_initializer(r, var);
 }

@@ -65,7 +65,7 @@ void ir_set_address(const struct ir_pass *pass, struct ir_instr *access, struct 
 
 static bool has_explicit_layout(const struct ir_var *var)
 {
-    return var->mode == IR_MODE_PUSH || ir_mode_is_resource(var->mode);
+    return var->mode == IR_MODE_PUSH || ir_mode_is_resource(var->mode) || var->has_layout;
 }
 
 static bool has_array(const struct ir_type *type)
@@ -132,6 +132,10 @@ static struct address follow(struct ir_builder *b, const struct ir_instr *path)
         return (struct address){ .var = path->src[0]->var, .resource = path->src[0] };
 
     struct address address = address_of(path->src[0]);
+    if (path->op == IR_OP_DEREF_AT) {
+        address.offset = path->src[1];
+        return address;
+    }
     const struct ir_type *parent = ir_deref_type(path->src[0]);
     if (path->op == IR_OP_DEREF_MEMBER) {
         const struct ir_member *member = &parent->members[path->imm];
@@ -175,6 +179,14 @@ static struct ir_instr *array_length(const struct ir_pass *pass, struct ir_build
         size = ir_op_imm(b, IR_OP_ISUB, ir_op_imm(b, IR_OP_UMAX, size, address.constant),
                          address.constant);
     return ir_op_imm(b, IR_OP_UDIV, size, stride);
+}
+
+static struct ir_instr *pointer_low(struct ir_builder *b, const struct ir_instr *path)
+{
+    struct address address = address_of(path);
+    uint32_t constant = address.constant - address.var->offset + IR_POINTER_BIAS;
+    return address.offset ? ir_op_imm(b, IR_OP_IADD, address.offset, constant)
+                          : ir_u32(b, constant);
 }
 
 static struct ir_instr *lower_access(const struct ir_pass *pass, struct ir_builder *b,
@@ -226,6 +238,8 @@ bool ir_lower_paths(const struct ir_pass *pass, uint32_t modes)
             ir_remove(instr);
         } else if (instr->op == IR_OP_ARRAY_LENGTH) {
             ir_replace(instr, array_length(pass, &b, instr));
+        } else if (instr->op == IR_OP_POINTER_LOW) {
+            ir_replace(instr, pointer_low(&b, path));
         } else if (instr->bits) {
             ir_replace(instr, lower_access(pass, &b, instr));
         } else {

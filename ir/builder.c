@@ -223,6 +223,26 @@ struct ir_instr *ir_deref_cast(struct ir_builder *b, struct ir_instr *pointer, e
     return deref;
 }
 
+struct ir_instr *ir_deref_at(struct ir_builder *b, struct ir_instr *whole, struct ir_instr *offset,
+                             const struct ir_type *type)
+{
+    struct ir_instr *deref =
+        ir_build(b, IR_OP_DEREF_AT, 32, 2, (struct ir_instr *[]){ whole, offset });
+    deref->mode = whole->mode;
+    deref->type = type;
+    return deref;
+}
+
+struct ir_instr *ir_deref_pointer(struct ir_builder *b, struct ir_instr *low, struct ir_instr *high,
+                                  enum ir_mode mode, const struct ir_type *type)
+{
+    struct ir_instr *deref =
+        ir_build(b, IR_OP_DEREF_POINTER, 32, 2, (struct ir_instr *[]){ low, high });
+    deref->mode = mode;
+    deref->type = type;
+    return deref;
+}
+
 struct ir_instr *ir_load_deref(struct ir_builder *b, struct ir_instr *deref, uint32_t scalar)
 {
     const struct ir_type *type = ir_deref_type(deref);

@@ -89,6 +89,10 @@ struct ir_instr *ir_deref_array(struct ir_builder *b, struct ir_instr *parent,
                                 struct ir_instr *index);
 struct ir_instr *ir_deref_cast(struct ir_builder *b, struct ir_instr *pointer, enum ir_mode mode,
                                const struct ir_type *type);
+struct ir_instr *ir_deref_at(struct ir_builder *b, struct ir_instr *whole, struct ir_instr *offset,
+                             const struct ir_type *type);
+struct ir_instr *ir_deref_pointer(struct ir_builder *b, struct ir_instr *low, struct ir_instr *high,
+                                  enum ir_mode mode, const struct ir_type *type);
 
 /* Accesses return the instruction, for its flags. `scalar` numbers the pointee's scalars. */
 struct ir_instr *ir_load_deref(struct ir_builder *b, struct ir_instr *deref, uint32_t scalar);

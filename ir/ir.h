@@ -20,6 +20,7 @@
  *  - All memory through access paths that start at a variable, or at the cast of a PARAM. That
  *    includes built-ins, buffers, images, samplers and arrays of them. An image or sampler value
  *    is the path to it. Paths are passed to calls, but are never stored, selected or returned.
+ *    For that, one into a storage buffer or shared memory is turned into two words and back.
  *  - No MOV is needed, and no RESOURCE_INDEX, LOAD, STORE, ATOMIC or BUFFER_SIZE.
  *
  * CODE GENERATION RECEIVES, for a compute shader, shader->entry alone, with:
@@ -162,7 +163,7 @@ enum ir_atomic {
  * another constant, and the first may be uniform too. `var` is the variable reached, which
  * for STORAGE may be an image. */
 enum ir_memory_src {
-    IR_SRC_RESOURCE, /* a RESOURCE_INDEX for a buffer that is not IR_BY_ADDRESS, else UNDEF */
+    IR_SRC_RESOURCE, /* a RESOURCE_INDEX for a buffer, until its lookup is code; else UNDEF */
     IR_SRC_OFFSET,
     IR_SRC_UNIFORM_OFFSET, /* never divergent */
     IR_SRC_DATA,
@@ -237,6 +238,10 @@ enum ir_io_flag {
 
 #define IR_UNSET UINT32_MAX
 
+/* The low word of a pointer is a byte offset plus this: in its buffer, in shared memory or, for a
+ * device address, in device memory. So null, which is all zeros, is out of bounds anywhere. */
+#define IR_POINTER_BIAS 0x80000000u
+
 /* The decorations of an input or output, or of one member of a block, as the module wrote them:
  * a number that it did not give is IR_UNSET. Splitting does the inheriting and counts locations. */
 struct ir_io {
@@ -259,6 +264,8 @@ struct ir_var {
 
     const uint64_t *initializer; /* one value a scalar, or NULL */
     bool zero_initialized;       /* instead of `initializer` */
+    bool has_layout;             /* shared, with an explicit layout; all of those overlap */
+    bool is_device_memory;       /* a buffer with no binding, that device addresses point into */
 
     uint32_t set, binding, input_attachment;
     uint32_t fixed_format;    /* of a storage image, in the target's numbers; 0 if as declared */

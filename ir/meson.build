@@ -49,6 +49,7 @@ ir_sources = files(
   'passes/lower_local_arrays.c',
   'passes/lower_local_initializers.c',
   'passes/lower_memory.c',
+  'passes/lower_pointers.c',
   'passes/lower_prints.c',
   'passes/lower_resources.c',
   'passes/lower_returns.c',
@@ -57,6 +58,7 @@ ir_sources = files(
   'passes/merge_bounds_checks.c',
   'passes/merge_clip_cull.c',
   'passes/merge_loads.c',
+  'passes/merge_shared.c',
   'passes/narrow_ranges.c',
   'passes/propagate_copies.c',
   'passes/propagate_invariance.c',
@@ -74,6 +76,7 @@ ir_sources = files(
   'passes/unroll_partially.c',
   'passes/unwrap_once_loops.c',
   'passes/variables_to_ssa.c',
+  'passes/zero_shared.c',
 )
 ir_lib = static_library('ir', ir_sources, dependencies: base_dep, pic: true)
 ir_dep = declare_dependency(link_with: ir_lib, dependencies: base_dep)

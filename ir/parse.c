@@ -102,7 +102,7 @@ static struct ir_instr *parse_value(struct parser *p, bool may_be_unknown)
 static void parse_attribute(struct parser *p, struct ir_instr *instr)
 {
     struct ir_lexer *lexer = p->lexer;
-    bool is_cast = instr->op == IR_OP_DEREF_CAST;
+    bool is_cast = ir_op_states_type(instr->op);
 
     if (ir_op_has_var(instr->op) && ir_lex_key(lexer, "var")) {
         if (*lexer->token != '@')
@@ -137,7 +137,7 @@ static void parse_attribute(struct parser *p, struct ir_instr *instr)
 static void type_path(struct parser *p, struct ir_instr *path)
 {
     const struct ir_instr *parent = path->src_count ? path->src[0] : NULL;
-    if (path->op != IR_OP_DEREF_CAST && parent && ir_is(parent, IR_IS_DEREF)) {
+    if (!ir_op_states_type(path->op) && parent && ir_is(parent, IR_IS_DEREF)) {
         const struct ir_type *type = ir_deref_type(parent);
         path->mode = parent->mode;
         if (path->op == IR_OP_DEREF_ARRAY)

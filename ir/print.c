@@ -184,9 +184,9 @@ static void print_attributes(struct printer *p, const struct ir_instr *instr)
         PUT(" callee=%s", name_of(p, instr->callee->end));
     else if (instr->components)
         PUT(" components=%u", instr->components);
-    if (instr->op == IR_OP_DEREF_CAST)
+    if (ir_op_states_type(instr->op))
         PUT(" mode=%s", ir_mode_names[instr->mode]);
-    if ((instr->op == IR_OP_DEREF_CAST || ir_is(instr, IR_IS_IMAGE)) && instr->type) {
+    if ((ir_op_states_type(instr->op) || ir_is(instr, IR_IS_IMAGE)) && instr->type) {
         PUT(" type=");
         print_type(p, instr->type);
     }

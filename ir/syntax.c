@@ -50,6 +50,8 @@ const struct ir_field ir_var_fields[] = {
     FIELD(ir_var, block_locations, 0),
     FIELD(ir_var, offset, 0),
     FIELD(ir_var, zero_initialized, false),
+    FIELD(ir_var, has_layout, false),
+    FIELD(ir_var, is_device_memory, false),
     { NULL },
 };
 

@@ -28,3 +28,9 @@ static inline bool ir_op_has_var(enum ir_op op)
 {
     return op == IR_OP_RESOURCE_INDEX || (op >= IR_OP_LOAD && op <= IR_OP_ATOMIC);
 }
+
+/* Whether a path's mode and type are written out, as they do not follow from its source. */
+static inline bool ir_op_states_type(enum ir_op op)
+{
+    return op == IR_OP_DEREF_CAST || op == IR_OP_DEREF_AT || op == IR_OP_DEREF_POINTER;
+}

@@ -58,6 +58,14 @@ static void pack_members(struct ir_type *type, struct ir_member *members, enum i
     type->packed_size[packing] = align_for(size, type->widths);
 }
 
+const struct ir_type *ir_type_pointer(struct arena *arena)
+{
+    const struct ir_type *word = ir_type_scalar(arena, IR_TYPE_UINT, 32);
+    struct ir_type pair = *ir_type_sequence(arena, IR_TYPE_VECTOR, word, 2, sizeof(uint32_t));
+    pair.is_pointer = true;
+    return arena_copy(arena, &pair, sizeof pair);
+}
+
 const struct ir_type *ir_type_struct(struct arena *arena, const char *name,
                                      const struct ir_member *members, uint32_t count)
 {
@@ -127,6 +135,24 @@ struct ir_scalar_place ir_type_locate(const struct ir_type *type, uint32_t scala
     }
     place.type = type;
     return place;
+}
+
+uint32_t ir_type_laid_out_bytes(const struct ir_type *type)
+{
+    if (ir_type_is_scalar(type))
+        return (type->bits + 7) / 8;
+    if (!type->length)
+        return 0;
+    if (type->kind != IR_TYPE_STRUCT)
+        return saturate((uint64_t)(type->length - 1) * type->stride +
+                        ir_type_laid_out_bytes(type->element));
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < type->length; i++) {
+        const struct ir_member *member = &type->members[i];
+        uint64_t end = (uint64_t)member->offset + ir_type_laid_out_bytes(member->type);
+        size = end > size ? end : size;
+    }
+    return saturate(size);
 }
 
 uint32_t ir_type_locations(const struct ir_type *type)

@@ -59,6 +59,7 @@ struct ir_type {
     uint32_t scalars;                       /* in the whole type, saturating at UINT32_MAX */
     uint32_t packed_size[IR_PACKING_COUNT]; /* bytes, likewise */
     uint8_t widths;                         /* of all its scalars */
+    bool is_pointer;                        /* a vector that holds the two words of one */
     const struct ir_type *element; /* also an image's texel scalar, and a sampled image's image */
     const struct ir_member *members;
     const char *name; /* of a struct, or NULL */
@@ -70,6 +71,7 @@ const struct ir_type *ir_type_scalar(struct arena *arena, enum ir_type_kind kind
 const struct ir_type *ir_type_sequence(struct arena *arena, enum ir_type_kind kind,
                                        const struct ir_type *element, uint32_t length,
                                        uint32_t stride);
+const struct ir_type *ir_type_pointer(struct arena *arena);
 /* Copies `members`, but not the names. */
 const struct ir_type *ir_type_struct(struct arena *arena, const char *name,
                                      const struct ir_member *members, uint32_t count);
@@ -88,6 +90,8 @@ struct ir_scalar_place {
 struct ir_scalar_place ir_type_locate(const struct ir_type *type, uint32_t scalar);
 /* The member of a struct that holds a scalar. */
 uint32_t ir_type_member_of(const struct ir_type *type, uint32_t scalar);
+/* The byte after the last one that an explicit layout fills, saturating. */
+uint32_t ir_type_laid_out_bytes(const struct ir_type *type);
 /* Interface locations that the type takes. */
 uint32_t ir_type_locations(const struct ir_type *type);
 

@@ -108,13 +108,22 @@ static const char *check_alu(const struct ir_instr *instr)
     return NULL;
 }
 
+static bool is_word(const struct ir_instr *value)
+{
+    return is_scalar(value) && value->bits == 32;
+}
+
 static const char *check_path(const struct ir_instr *instr)
 {
     const struct ir_instr *parent = instr->src[0];
     CHECK(instr->type && instr->mode, "a path needs a type and a mode");
     if (instr->op == IR_OP_DEREF_CAST)
         return NULL;
+    if (instr->op == IR_OP_DEREF_POINTER)
+        return is_word(parent) && is_word(instr->src[1]) ? NULL : "a pointer is two words";
     CHECK(is_pointer(parent) && parent->mode == instr->mode, "a path must extend one of its mode");
+    if (instr->op == IR_OP_DEREF_AT)
+        return is_word(instr->src[1]) ? NULL : "an offset has 32 bits";
 
     const struct ir_type *type = ir_deref_type(parent);
     if (instr->op == IR_OP_DEREF_MEMBER) {
@@ -124,7 +133,7 @@ static const char *check_path(const struct ir_instr *instr)
         CHECK(type->kind >= IR_TYPE_VECTOR && type->kind <= IR_TYPE_ARRAY,
               "this cannot be indexed");
         CHECK(instr->type == type->element, "the type is not the element's");
-        CHECK(is_scalar(instr->src[1]) && instr->src[1]->bits == 32, "an index has 32 bits");
+        CHECK(is_word(instr->src[1]), "an index has 32 bits");
     }
     return NULL;
 }
@@ -147,7 +156,8 @@ static const char *check_memory_access(const struct ir_instr *instr)
     CHECK(instr->var && ir_access_mode(instr->var) == instr->mode,
           "an access has its variable's mode");
     const struct ir_instr *resource = ir_resolve(instr->src[IR_SRC_RESOURCE]);
-    bool is_indexed = ir_mode_is_resource(instr->mode) && !(instr->flags & IR_BY_ADDRESS);
+    bool is_indexed = ir_mode_is_resource(instr->mode) &&
+                      (!(instr->flags & IR_BY_ADDRESS) || instr->var->is_device_memory);
     CHECK(resource->op == (is_indexed ? IR_OP_RESOURCE_INDEX : IR_OP_UNDEF) ||
               resource->op == IR_OP_BUFFER_RANGE,
           "a buffer, and only a buffer, is reached through a resource index");
@@ -195,6 +205,8 @@ static const char *check_operation(const struct validator *v, const struct ir_in
                   ir_deref_type(instr->src[0])->scalars == ir_deref_type(instr->src[1])->scalars,
               "a copy takes two paths of one shape");
         return NULL;
+    case IR_OP_POINTER_LOW:
+    case IR_OP_POINTER_HIGH:
     case IR_OP_ARRAY_LENGTH: return is_pointer(instr->src[0]) ? NULL : "this takes a path";
     case IR_OP_ATOMIC_DEREF:
         CHECK(instr->src_count == 2 + expected, "wrong number of sources");

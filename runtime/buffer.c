@@ -1,3 +1,4 @@
+#include "ir/ir.h"
 #include "runtime/memory.h"
 
 VkResult heddle_CreateBuffer(VkDevice device, const VkBufferCreateInfo *info,
@@ -53,4 +54,26 @@ VkResult heddle_BindBufferMemory2(VkDevice device, uint32_t count,
     for (uint32_t i = 0; i < count; i++)
         heddle_BindBufferMemory(device, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
     return VK_SUCCESS;
+}
+
+/* Shaders take the bias off again, which leaves null and small numbers outside device memory. */
+VkDeviceAddress heddle_GetBufferDeviceAddress(VkDevice device,
+                                              const VkBufferDeviceAddressInfo *info)
+{
+    return (VkDeviceAddress)IR_POINTER_BIAS + buffer_from(info->buffer)->address;
+}
+
+/* Addresses cannot be captured for replay, and 0 says so. */
+
+uint64_t heddle_GetBufferOpaqueCaptureAddress(VkDevice device,
+                                              const VkBufferDeviceAddressInfo *info)
+{
+    return 0;
+}
+
+uint64_t
+heddle_GetDeviceMemoryOpaqueCaptureAddress(VkDevice device,
+                                           const VkDeviceMemoryOpaqueCaptureAddressInfo *info)
+{
+    return 0;
 }

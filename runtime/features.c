@@ -26,6 +26,11 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_vulkanMemoryModelDeviceScope] = ANY_CORE,
     [FEATURE_vulkanMemoryModelAvailabilityVisibilityChains] = ANY_CORE,
     [FEATURE_shaderZeroInitializeWorkgroupMemory] = ANY_CORE,
+    [FEATURE_workgroupMemoryExplicitLayout] = ANY_CORE,
+    [FEATURE_workgroupMemoryExplicitLayoutScalarBlockLayout] = ANY_CORE,
+    [FEATURE_variablePointers] = ANY_CORE,
+    [FEATURE_variablePointersStorageBuffer] = ANY_CORE,
+    [FEATURE_bufferDeviceAddress] = ANY_CORE,
 
     [FEATURE_shaderStorageImageExtendedFormats] = ANY_CORE,
     [FEATURE_shaderStorageImageReadWithoutFormat] = ANY_CORE,

@@ -25,6 +25,7 @@ DEVICE_EXTENSIONS = [
     "VK_EXT_subgroup_size_control",
     "VK_EXT_transform_feedback",
     "VK_KHR_bind_memory2",
+    "VK_KHR_buffer_device_address",
     "VK_KHR_create_renderpass2",
     "VK_KHR_dedicated_allocation",
     "VK_KHR_depth_stencil_resolve",
@@ -44,7 +45,9 @@ DEVICE_EXTENSIONS = [
     "VK_KHR_storage_buffer_storage_class",
     "VK_KHR_swapchain",
     "VK_KHR_uniform_buffer_standard_layout",
+    "VK_KHR_variable_pointers",
     "VK_KHR_vulkan_memory_model",
+    "VK_KHR_workgroup_memory_explicit_layout",
     "VK_KHR_zero_initialize_workgroup_memory",
 ]
 EXTENSIONS = INSTANCE_EXTENSIONS + DEVICE_EXTENSIONS

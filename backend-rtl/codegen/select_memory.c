@@ -9,30 +9,17 @@ static const uint8_t atomic_opcodes[] = {
     [IR_ATOMIC_EXCHANGE] = ISA_OP_ATOMIC_SWAP, [IR_ATOMIC_COMPARE_EXCHANGE] = ISA_OP_ATOMIC_CMPSWAP,
 };
 
-/* The byte after the last one that the type lays out. */
-static uint32_t laid_out_size(const struct ir_type *type)
-{
-    if (ir_type_is_scalar(type))
-        return (type->bits + 7) / 8;
-    if (type->kind != IR_TYPE_STRUCT)
-        return type->length ? (type->length - 1) * type->stride + laid_out_size(type->element) : 0;
-    uint32_t size = 0;
-    for (uint32_t i = 0; i < type->length; i++) {
-        uint32_t end = type->members[i].offset + laid_out_size(type->members[i].type);
-        size = end > size ? end : size;
-    }
-    return size;
-}
-
 static unsigned slot_of(struct selector *s, const struct ir_instr *resource, struct ir_var *var)
 {
+    if (var->is_device_memory)
+        return select_slot(s, HEDDLE_SLOT_DEVICE_MEMORY, NULL);
     switch (var->mode) {
     case IR_MODE_SHARED: return ISA_SLOT_SHARED;
     case IR_MODE_SCRATCH: return ISA_SLOT_SCRATCH;
     case IR_MODE_CONSTANT: return select_slot(s, HEDDLE_SLOT_CONSTANT_DATA, NULL);
     case IR_MODE_PUSH:
         if (!s->program->push_constant_bytes)
-            s->program->push_constant_bytes = laid_out_size(var->type);
+            s->program->push_constant_bytes = ir_type_laid_out_bytes(var->type);
         return select_slot(s, HEDDLE_SLOT_PUSH_CONSTANTS, NULL);
     default: return select_binding_slot(s, resource);
     }

@@ -23,6 +23,12 @@ static struct ir_instr *rebuild(struct closer *c, struct ir_instr *value, struct
         struct ir_instr *parent = reach(c, value->src[0], user);
         return ir_deref_array(&b, parent, reach(c, value->src[1], user));
     }
+    if (value->op == IR_OP_DEREF_POINTER) {
+        struct ir_instr *low = reach(c, value->src[0], user), *high = reach(c, value->src[1], user);
+        struct ir_instr *path = ir_deref_pointer(&b, low, high, value->mode, value->type);
+        path->flags = value->flags;
+        return path;
+    }
     if (ir_is(value, IR_IS_DEREF | IR_IS_TUPLE))
         diag_fail(c->shader->arena->diag, DIAG_INTERNAL, DIAG_NO_OFFSET,
                   "a %s is used outside its scope", ir_op_info[value->op].name);

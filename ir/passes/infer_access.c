@@ -4,6 +4,7 @@
  * Coherent nor Volatile, and either
  *  - the shader writes no buffer and no image, since in Vulkan any two may alias, or
  *  - its binding is never written, is Restrict or declared NonWritable, and is not Aliased.
+ * A store by device address names no binding, so then a storage buffer or image must be Restrict.
  * An access that cannot be traced is taken to touch every binding. */
 #include <stdlib.h>
 
@@ -60,12 +61,16 @@ static bool is_resource_access(const struct ir_instr *instr)
     return ir_is(instr, IR_IS_IMAGE) || ir_mode_is_resource(instr->src[0]->mode);
 }
 
-static bool can_reorder(const struct ir_instr *load, const struct ir_var *var, bool shader_writes)
+static bool can_reorder(const struct ir_instr *load, const struct ir_var *var, bool shader_writes,
+                        bool writes_by_address)
 {
     if (ir_is(load, IR_IS_WRITES) || load->flags & (IR_COHERENT | IR_VOLATILE))
         return false;
     if (!is_resource_access(load))
         return load->src[0]->mode == IR_MODE_PUSH || load->src[0]->mode == IR_MODE_INPUT;
+    if (writes_by_address && load->src[0]->mode != IR_MODE_UNIFORM &&
+        !(load->flags & IR_RESTRICT) && (!ir_is(load, IR_IS_IMAGE) || load->type->image.storage))
+        return false;
     return !shader_writes ||
            (var && var->inferred_access & IR_NON_WRITABLE &&
             load->flags & (IR_RESTRICT | IR_NON_WRITABLE) && !(load->flags & IR_ALIASED));
@@ -74,7 +79,7 @@ static bool can_reorder(const struct ir_instr *load, const struct ir_var *var, b
 bool ir_infer_access(const struct ir_pass *pass)
 {
     VEC(struct ir_instr *) accesses = { 0 };
-    uint32_t untraced_uses = 0, all_uses = 0;
+    uint32_t untraced_uses = 0, all_uses = 0, uses_by_address = 0;
 
     vec_for_each (var, &pass->shader->vars)
         (*var)->mark = 0;
@@ -91,13 +96,14 @@ bool ir_infer_access(const struct ir_pass *pass)
         else
             untraced_uses |= uses;
         all_uses |= uses;
+        uses_by_address |= instr->flags & IR_BY_ADDRESS ? uses : 0;
     }
     infer_bindings(pass, untraced_uses);
 
     vec_for_each (access, &accesses) {
         const struct ir_var *var = ir_root_var((*access)->src[0]);
         (*access)->flags |= declared_access(*access, var);
-        if (can_reorder(*access, var, all_uses & IR_IS_WRITES))
+        if (can_reorder(*access, var, all_uses & IR_IS_WRITES, uses_by_address & IR_IS_WRITES))
             (*access)->flags |= IR_CAN_REORDER;
     }
     return accesses.count;

@@ -1,6 +1,6 @@
-/* lower_initializers.c: the initializers of private, output and shared variables become stores at
- * the start of the entry point. Where invocations share the variable, all of them store, and a
- * barrier keeps a late one from undoing another's work. */
+/* lower_initializers.c: the initializers of private and output variables become stores at the start
+ * of the entry point. Where invocations share the variable, all of them store, and a barrier keeps
+ * a late one from undoing another's work. Shared memory is left to zero_shared. */
 #include "ir/aggregate.h"
 
 static void mark_used_vars(struct ir_shader *shader)
@@ -22,7 +22,7 @@ bool ir_lower_initializers(const struct ir_pass *pass)
 
     for (uint32_t i = 0; i < shader->vars.count; i++) {
         struct ir_var *var = shader->vars.items[i];
-        if (!var->initializer && !var->zero_initialized)
+        if ((!var->initializer && !var->zero_initialized) || var->mode == IR_MODE_SHARED)
             continue;
         if (!marked)
             mark_used_vars(shader);
@@ -31,8 +31,7 @@ bool ir_lower_initializers(const struct ir_pass *pass)
         if (!var->mark && var->mode != IR_MODE_OUTPUT)
             continue;
         progress |= ir_store_initializer(&b, var);
-        if (var->mode == IR_MODE_SHARED ||
-            (var->mode == IR_MODE_OUTPUT && shader->stage == IR_STAGE_TESS_CONTROL))
+        if (var->mode == IR_MODE_OUTPUT && shader->stage == IR_STAGE_TESS_CONTROL)
             shared_modes |= 1u << var->mode;
     }
     if (shared_modes)

@@ -39,8 +39,6 @@ def message_for(source):
         "Linkage",
         "Float64",
         "Int64Atomics",
-        "VariablePointers",
-        "PhysicalStorageBufferAddresses",
     ],
 )
 def test_capability_is_refused_by_name(name):
@@ -119,7 +117,7 @@ BIG = """%big = OpTypeArray %uint %u1000000
 CASES = {
     "is used before it is defined": compute("%y = OpIAdd %uint %y %x"),
     "is defined twice": compute(f"{COPY}\n%x = OpCopyObject %uint %i"),
-    "is a pointer, where a value is needed": compute("%y = OpIAdd %uint %mine %x"),
+    "is a pointer, where a single integer is needed": compute("%y = OpIAdd %uint %mine %x"),
     "is a single float, where a single integer": compute("%y = OpIAdd %uint %x %f1"),
     "found a single float": compute("%y = OpCopyObject %float %f1"),
     "index 3 is outside": compute("%y = OpCompositeExtract %uint %ids 3"),
@@ -160,8 +158,8 @@ CASES = {
     "not structured": compute(
         f"OpBranch %again\n%again = OpLabel\nOpBranch %again\n%dead = OpLabel\n{COPY}"
     ),
-    "needs the capability VariablePointers": compute(
-        f"%p = OpSelect %word_pointer %true %mine %mine\n{COPY}"
+    "can be used as a value": compute(
+        f"%p = OpSelect %big_pointer %true %store %store\n{COPY}", types=BIG
     ),
     "control flow nests deeper": nested_ifs(1100),
     "calls nest deeper": call_chain(300),

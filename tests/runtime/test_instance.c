@@ -75,18 +75,17 @@ TEST(a_bad_environment_fails_the_device_until_options_replace_it)
 
 TEST(a_missing_feature_is_named)
 {
-    VkPhysicalDeviceVariablePointersFeatures pointers = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VARIABLE_POINTERS_FEATURES, NULL, true, true
+    VkPhysicalDeviceProtectedMemoryFeatures memory = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROTECTED_MEMORY_FEATURES, NULL, true
     };
-    VkPhysicalDeviceFeatures2 features = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                           &pointers };
+    VkPhysicalDeviceFeatures2 features = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &memory };
     vkGetPhysicalDeviceFeatures2(vk.physical, &features);
     assert_true(features.features.robustBufferAccess);
-    assert_false(features.features.shaderFloat64 || pointers.variablePointersStorageBuffer);
+    assert_false(features.features.sparseBinding || memory.protectedMemory);
 
-    pointers.variablePointersStorageBuffer = true;
+    memory.protectedMemory = true;
     assert_int_equal(try_create_device(&features, 0, NULL), VK_ERROR_FEATURE_NOT_PRESENT);
-    expect_driver_error("variablePointersStorageBuffer");
+    expect_driver_error("protectedMemory");
 }
 
 /* The layer checks that each extension's dependencies are there. */
