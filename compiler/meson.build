@@ -1,5 +1,6 @@
 compiler_inc = [include_directories('include'), backend_inc]
 compiler_sources = files(
+  'doubles/lower.c',
   'graphics.c',
   'messages.c',
   'passes.c',
@@ -22,11 +23,13 @@ compiler_sources = files(
 )
 compiler_lib = static_library('compiler', compiler_sources, include_directories: compiler_inc,
   dependencies: [frontend_dep, isa_dep, codegen_dep], pic: true)
-compiler_dep = declare_dependency(link_with: compiler_lib, include_directories: compiler_inc)
+subdir('doubles')
+compiler_dep = declare_dependency(link_with: [compiler_lib, routines_lib],
+  include_directories: compiler_inc)
 
 # For other programs. Heddle's own link the static one.
-compiler_shared = shared_library('heddle-compiler', link_whole: compiler_lib, dependencies: libm,
-  version: meson.project_version(), install: true)
+compiler_shared = shared_library('heddle-compiler', link_whole: compiler_lib,
+  link_with: routines_lib, dependencies: libm, version: meson.project_version(), install: true)
 install_headers('include/heddle/compiler.h', 'include/heddle/graphics.h',
   'include/heddle/reflection.h',
   '../backend-rtl/include/heddle/config.h', '../backend-rtl/include/heddle/passes.h', '../backend-rtl/include/heddle/program.h',

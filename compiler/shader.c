@@ -285,7 +285,8 @@ void job_generate_code(struct job *job, const struct ir_shader *shader)
     struct heddle_config config = *job->pipeline->config;
     if (job->compiled)
         config.tuning = job->compiled->tuning;
-    job->program = codegen_compile(shader, &job->scratch, &config, job->pipeline->debug.validate);
+    job->program = codegen_compile(shader, &job->scratch, &config, compiled_routines,
+                                   job->pipeline->debug.validate);
 }
 
 static const struct ir_shader *with_descriptor_lookups(struct job *job)

@@ -54,6 +54,7 @@ static const struct rule *const rules_by_op[IR_OP_COUNT] = {
         RULE(EXACT, O(ISUB, X, X), N(0))
         RULE(EXACT, O(ISUB, N(0), X), O(INEG, X))
         RULE(EXACT, O(ISUB, O(IADD, X, Y), X), Y)
+        RULE(EXACT, O(ISUB, X, O(ISUB, X, Y)), Y)
         RULE(EXACT, O(ISUB, X, O(INEG, Y)), O(IADD, X, Y))),
     RULES(INEG,
         RULE(EXACT, O(INEG, O(INEG, X)), X)
@@ -64,6 +65,7 @@ static const struct rule *const rules_by_op[IR_OP_COUNT] = {
         REGROUP(IMUL)
         RULE(EXACT, O(IMUL, X, POW2), O(ISHL, X, LOG2(POW2)))
         RULE(EXACT, O(IMUL, O(ISHL, X, K), L), O(IMUL, X, O(ISHL, L, K)))),
+    RULES(UMUL_HIGH, RULE(EXACT, O(UMUL_HIGH, X, N(0)), N(0))),
     RULES(UDIV,
         RULE(EXACT, O(UDIV, X, POW2), O(USHR, X, LOG2(POW2)))),
     RULES(UMOD,

@@ -130,6 +130,11 @@ static uint64_t avoiding(uint64_t registers, uint64_t unwanted)
     return registers & ~unwanted ? registers & ~unwanted : registers;
 }
 
+static uint64_t safe_from_calls(const struct allocator *a, uint64_t registers)
+{
+    return avoiding(registers, (1ULL << a->program->call_registers) - 1);
+}
+
 static void assign(struct allocator *a, uint32_t id, bool by_vector_unit)
 {
     enum mir_file file = mir_value(a->program, id)->file;
@@ -137,6 +142,8 @@ static void assign(struct allocator *a, uint32_t id, bool by_vector_unit)
     if (!free)
         diag_fail(a->program->arena->diag, DIAG_INTERNAL, DIAG_NO_OFFSET,
                   "more values are live than the register budget allows");
+    if (file == MIR_VECTOR && mir_value(a->program, id)->is_global)
+        free = safe_from_calls(a, free);
     if (a->plan && file == MIR_VECTOR)
         free = runs_narrow_choice(a->plan, id, free);
     int reg = preferred_register(a, id, free);
@@ -163,7 +170,9 @@ static void enter_block(struct allocator *a, const struct mir_block *block)
     }
     /* Phis that can have their wish go first, so that the others do not take it. */
     vec_for_each (phi, &block->phis) {
-        int reg = preferred_register(a, *phi, a->free[mir_value(a->program, *phi)->file]);
+        enum mir_file file = mir_value(a->program, *phi)->file;
+        int reg = preferred_register(
+            a, *phi, file == MIR_VECTOR ? safe_from_calls(a, a->free[file]) : a->free[file]);
         if (reg >= 0)
             take_register(a, *phi, reg);
     }
@@ -252,6 +261,11 @@ void mir_allocate(struct mir_program *program)
             trace_origins(&a, *block);
         for (uint32_t index = program->blocks.count; index-- > 0;)
             trace_targets(&a, program->blocks.items[index]);
+    }
+    if (program->is_routine) {
+        const struct mir_run *results = vec_last(&vec_last(&program->blocks)->instrs).run;
+        for (unsigned i = 0; i < results->source_count; i++)
+            a.affinity[results->sources[i]].wish = i + 1;
     }
     struct run_plan *plan = program->widest_run ? runs_create(program, wished_register, &a) : NULL;
     vec_for_each (block, &program->blocks)

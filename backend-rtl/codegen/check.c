@@ -50,6 +50,7 @@ static void check_run(struct checker *c, const struct mir_run *run)
         if (c->holds[ISA_V0 + run->first_source + i] != run->sources[i])
             complain(c, run->sources[i], "is not at its place in a run");
     }
+    memset(&c->holds[ISA_V0], 0, run->overwritten * sizeof *c->holds);
     for (unsigned i = 0; i < run->result_count; i++) {
         if (run->first_result + i >= c->program->budget[MIR_VECTOR])
             complain(c, run->results[i], "is written outside the budget");

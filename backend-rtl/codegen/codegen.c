@@ -46,6 +46,7 @@ static void fit_one_workgroup(struct mir_program *program, const struct heddle_c
     budget[MIR_VECTOR] = smaller(ISA_VECTOR_REGISTERS, config->registers / warps);
     budget[MIR_SCALAR] =
         warps <= config->warps / 2 ? ISA_SCALAR_REGISTERS : ISA_OWN_SCALAR_REGISTERS;
+    budget[MIR_SCALAR] -= program->first_scalar;
     if (demand[MIR_VECTOR] <= budget[MIR_VECTOR] && demand[MIR_SCALAR] <= budget[MIR_SCALAR])
         return;
 
@@ -72,12 +73,13 @@ static void keep_occupancy(struct mir_program *program, struct heddle_program *s
 {
     uint32_t *budget = program->budget;
     shape->vector_registers = program->demand[MIR_VECTOR];
-    shape->scalar_registers = program->demand[MIR_SCALAR];
+    shape->scalar_registers = program->first_scalar + program->demand[MIR_SCALAR];
     struct occupancy occupancy = occupancy_of(shape, config);
     uint32_t warps = occupancy.resident_groups * occupancy.warps_per_group;
     budget[MIR_VECTOR] = smaller(budget[MIR_VECTOR], config->registers / warps);
     if (warps > config->warps / 2)
-        budget[MIR_SCALAR] = smaller(budget[MIR_SCALAR], ISA_OWN_SCALAR_REGISTERS);
+        budget[MIR_SCALAR] =
+            smaller(budget[MIR_SCALAR], ISA_OWN_SCALAR_REGISTERS - program->first_scalar);
 }
 
 /* In a full register file, a run seldom finds its place free. A few more registers mend that, and
@@ -98,6 +100,16 @@ static _Noreturn void fail_verification(const struct mir_program *program, const
               fault);
 }
 
+static void allocate_and_tidy(struct mir_program *program, bool verify)
+{
+    mir_allocate(program);
+    const char *fault = verify ? mir_check_allocation(program) : NULL;
+    if (fault)
+        fail_verification(program, fault);
+    mir_lower_moves(program);
+    mir_tidy_branches(program);
+}
+
 static struct text list_files(const struct ir_shader *shader, struct arena *arena)
 {
     struct text files = { arena };
@@ -107,9 +119,12 @@ static struct text list_files(const struct ir_shader *shader, struct arena *aren
 }
 
 struct heddle_program *codegen_compile(const struct ir_shader *shader, struct arena *scratch,
-                                       const struct heddle_config *config, bool verify)
+                                       const struct heddle_config *config,
+                                       const struct routine routines[ROUTINE_COUNT], bool verify)
 {
-    struct mir_program program = { .arena = scratch, .scratch_bytes = shader->scratch_size };
+    struct mir_program program = { .arena = scratch,
+                                   .scratch_bytes = shader->scratch_size,
+                                   .routines = routines };
     check_limits(&program, shader, config);
     /* All warps of fragments share one tile, so it does not limit how many are resident. */
     struct heddle_program shape = { .shared_bytes = shader->stage == IR_STAGE_FRAGMENT
@@ -118,7 +133,7 @@ struct heddle_program *codegen_compile(const struct ir_shader *shader, struct ar
     memcpy(shape.workgroup_size, shader->workgroup_size, sizeof shape.workgroup_size);
 
     mir_select(&program, shader);
-    if (program.widest_run && !config->texture)
+    if (program.uses_textures && !config->texture)
         refuse(&program,
                "the shader reads a sampled image or a uniform texel buffer, and this core "
                "has no texture unit (texture = 0); storage images work without one");
@@ -129,14 +144,9 @@ struct heddle_program *codegen_compile(const struct ir_shader *shader, struct ar
     keep_occupancy(&program, &shape, config);
     if (heddle_runs_pass(&config->tuning, HEDDLE_PASS_schedule))
         mir_schedule(&program);
-    if (program.widest_run)
+    if (program.uses_textures)
         make_room_for_runs(&program, vector_limit, config);
-    mir_allocate(&program);
-    const char *fault = verify ? mir_check_allocation(&program) : NULL;
-    if (fault)
-        fail_verification(&program, fault);
-    mir_lower_moves(&program);
-    mir_tidy_branches(&program);
+    allocate_and_tidy(&program, verify);
 
     uint32_t constant_bytes = shader->constant_data.count * sizeof(uint32_t);
     struct heddle_program *out = mir_emit(&program, constant_bytes, list_files(shader, scratch));
@@ -155,4 +165,21 @@ struct heddle_program *codegen_compile(const struct ir_shader *shader, struct ar
         fail_verification(&program, error.text);
     }
     return out;
+}
+
+/* Every register more is one that each caller loses, so the budget is the demand. */
+struct heddle_program *codegen_compile_routine(const struct ir_shader *shader,
+                                               struct arena *scratch)
+{
+    struct mir_program program = { .arena = scratch, .is_routine = true };
+    mir_select(&program, shader);
+    mir_remove_dead_code(&program);
+    mir_compute_liveness(&program);
+    if (program.demand[MIR_VECTOR] > ROUTINE_MAX_REGISTERS)
+        refuse(&program, "a routine needs %u vector registers, and may have %d",
+               program.demand[MIR_VECTOR], ROUTINE_MAX_REGISTERS);
+    memcpy(program.budget, program.demand, sizeof program.budget);
+    mir_schedule(&program);
+    allocate_and_tidy(&program, true);
+    return mir_emit(&program, 0, (struct text){ scratch });
 }

@@ -1,6 +1,7 @@
 /* codegen.h: optimized IR to machine code. docs/codegen.md describes the steps. */
 #pragma once
 
+#include "backend-rtl/codegen/routines.h"
 #include "heddle/config.h"
 #include "heddle/program.h"
 #include "ir/target.h"
@@ -12,4 +13,10 @@ extern const struct ir_target codegen_target;
  * shader. A failure leaves through the scratch arena's diag. `verify` also checks the register
  * allocation and every instruction. Release the result with free(). */
 struct heddle_program *codegen_compile(const struct ir_shader *shader, struct arena *scratch,
-                                       const struct heddle_config *config, bool verify);
+                                       const struct heddle_config *config,
+                                       const struct routine routines[ROUTINE_COUNT], bool verify);
+
+/* Compiles a routine for any config. Its arguments are the shader's scalar inputs and its results
+ * the outputs, by location, each stored once at the end. */
+struct heddle_program *codegen_compile_routine(const struct ir_shader *shader,
+                                               struct arena *scratch);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backend-rtl/codegen/mir.h"
+#include "backend-rtl/isa/fields.h"
 #include "backend-rtl/isa/program.h"
 
 struct branch {
@@ -10,11 +11,16 @@ struct branch {
     const struct mir_block *target;
 };
 
+struct call {
+    uint32_t position, routine;
+};
+
 struct emitter {
     const struct mir_program *program;
     VEC(uint64_t) code;
     VEC(uint32_t) lines;
     VEC(struct branch) branches;
+    VEC(struct call) calls;
     uint32_t line, vector_registers, scalar_registers;
 };
 
@@ -47,7 +53,8 @@ static void emit_scalar_move(struct emitter *e, unsigned dst, unsigned source, u
 static void emit_scratch_access(struct emitter *e, struct isa_instruction *access)
 {
     const uint32_t *budget = e->program->budget;
-    unsigned saved_exec = ISA_S0 + budget[MIR_SCALAR], base = saved_exec + 1;
+    unsigned saved_exec = ISA_S0 + e->program->first_scalar + budget[MIR_SCALAR],
+             base = saved_exec + 1;
     if (access->offset > ISA_MAX_OFFSET) {
         emit_scalar_move(e, base, ISA_IMM, access->offset & ~ISA_MAX_OFFSET);
         access->c = base;
@@ -68,12 +75,29 @@ static void emit_scratch_access(struct emitter *e, struct isa_instruction *acces
     emit_scalar_move(e, ISA_EXEC, saved_exec, 0);
 }
 
+static unsigned operand_code(const struct emitter *e, uint32_t id)
+{
+    unsigned reg = mir_value(e->program, id)->reg;
+    return isa_is_scalar(reg) ? reg + e->program->first_scalar : reg;
+}
+
+static void emit_pinned(struct emitter *e, const struct mir_instr *instr)
+{
+    struct isa_instruction out = plain(instr->opcode, ISA_ZERO, ISA_ZERO, ISA_ZERO);
+    if (instr->opcode == ISA_OP_NOP)
+        return;
+    if (instr->opcode == ISA_OP_CALL)
+        vec_push(e->program->arena, &e->calls, { e->code.count, instr->run->literal });
+    *(instr->opcode == ISA_OP_CALL ? &out.dst : &out.a) = ISA_S0;
+    emit(e, &out);
+}
+
 static void emit_instr(struct emitter *e, const struct mir_block *block,
                        const struct mir_instr *instr)
 {
     struct isa_instruction out = {
         .opcode = instr->opcode,
-        .dst = mir_value(e->program, instr->operands[MIR_DST])->reg,
+        .dst = operand_code(e, instr->operands[MIR_DST]),
         .neg = instr->neg,
         .abs = instr->abs,
         .slot = instr->slot,
@@ -81,7 +105,7 @@ static void emit_instr(struct emitter *e, const struct mir_block *block,
         .offset = instr->offset,
     };
     for (unsigned i = 0; i < MIR_DST; i++)
-        out.sources[i] = mir_value(e->program, instr->operands[i])->reg;
+        out.sources[i] = operand_code(e, instr->operands[i]);
     if (mir_run(instr)) {
         out.dst = ISA_V0 + instr->run->first_result;
         out.a = ISA_V0 + instr->run->first_source;
@@ -95,7 +119,9 @@ static void emit_instr(struct emitter *e, const struct mir_block *block,
     if (instr->line)
         e->line = instr->line;
 
-    if (isa_info[instr->opcode].form == ISA_FORM_BRANCH)
+    if (mir_is_pinned(instr))
+        emit_pinned(e, instr);
+    else if (isa_info[instr->opcode].form == ISA_FORM_BRANCH)
         emit_branch(e, &out, block->successors[MIR_SCALAR][MIR_TAKEN]);
     else if (instr->slot == ISA_SLOT_SCRATCH)
         emit_scratch_access(e, &out);
@@ -103,6 +129,35 @@ static void emit_instr(struct emitter *e, const struct mir_block *block,
         emit(e, &out);
     if (instr->is_non_uniform)
         vec_last(&e->lines) |= HEDDLE_ORIGIN_NON_UNIFORM;
+}
+
+static void emit_routine(struct emitter *e, const struct routine *routine)
+{
+    uint32_t start = e->code.count;
+    for (uint32_t i = 0; i < routine->instruction_count; i++) {
+        uint64_t word = routine->code[i];
+        if (isa_info[GET_FIELD(word, OPCODE)].uses & ISA_USES_TARGET)
+            word += FIELD(TARGET, start);
+        vec_push(e->program->arena, &e->code, word);
+        vec_push(e->program->arena, &e->lines, 0);
+    }
+    if (e->vector_registers < routine->vector_registers)
+        e->vector_registers = routine->vector_registers;
+    if (e->scalar_registers < routine->scalar_registers)
+        e->scalar_registers = routine->scalar_registers;
+}
+
+/* Appends each routine that is called, once. */
+static void emit_routines(struct emitter *e)
+{
+    uint32_t starts[ROUTINE_COUNT] = { 0 };
+    vec_for_each (call, &e->calls) {
+        if (!starts[call->routine]) {
+            starts[call->routine] = e->code.count;
+            emit_routine(e, &e->program->routines[call->routine]);
+        }
+        e->code.items[call->position] += FIELD(TARGET, starts[call->routine]);
+    }
 }
 
 static void emit_blocks(struct emitter *e)
@@ -121,6 +176,7 @@ static void emit_blocks(struct emitter *e)
             emit_branch(e, &jump, next);
         }
     }
+    emit_routines(e);
     if (e->code.count > ISA_MAX_INSTRUCTIONS)
         diag_fail(program->arena->diag, DIAG_UNSUPPORTED, DIAG_NO_OFFSET,
                   "the shader needs %u instructions, and a program can hold %d", e->code.count,

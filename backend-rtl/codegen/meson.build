@@ -19,6 +19,7 @@ codegen_sources = files(
   'select.c',
   'select_alu.c',
   'select_by_rule.c',
+  'select_call.c',
   'select_control.c',
   'select_files.c',
   'select_memory.c',

@@ -9,6 +9,7 @@
  * Outside glue blocks, exec is constant up to a block's branch, and is never zero. */
 #pragma once
 
+#include "backend-rtl/codegen/routines.h"
 #include "backend-rtl/isa/isa.h"
 #include "base/vec.h"
 
@@ -51,12 +52,14 @@ struct mir_move {
 
 typedef VEC(struct mir_move) mir_move_list;
 
-enum { MIR_RUN_SOURCES = 8, MIR_RUN_RESULTS = 4 };
+enum { MIR_RUN_SOURCES = 8, MIR_RUN_RESULTS = 6 };
 
 /* The vector values that a texture instruction reads from consecutive registers, and those that it
  * writes to consecutive registers. The two runs may overlap. Before allocation they are values like
  * any other: a source may stand twice, or live on. Per-lane descriptor indices join the sources, so
- * that no move for the runs can disturb them. */
+ * that no move for the runs can disturb them.
+ *
+ * A call has runs too, as have the start (a `nop`) and the `return` of a routine. */
 struct mir_run {
     uint32_t sources[MIR_RUN_SOURCES];
     uint32_t results[MIR_RUN_RESULTS]; /* MIR_ZERO for one that nothing reads */
@@ -64,7 +67,9 @@ struct mir_run {
     uint8_t kills;                 /* as in an instruction, for the sources */
     uint8_t index_places[MIR_DST]; /* for b and c: 1 + its place among the sources, or 0 */
     struct isa_texture texture;
-    uint32_t literal; /* in place of the instruction's `imm` */
+    uint32_t literal;    /* in place of the instruction's `imm`; of a call, its routine_id */
+    bool is_pinned;      /* both runs start at v0 */
+    uint8_t overwritten; /* so many registers from v0, by a call */
 
     /* Set by allocation. The moves bring to the runs the values whose own registers lie elsewhere,
      * and take others out of the way and back. They name registers, by mir_register. */
@@ -114,7 +119,13 @@ struct mir_program {
     VEC(struct mir_value) values;
     VEC(struct heddle_slot) slots;
     uint32_t push_constant_bytes, scratch_bytes, spilled_values;
-    uint32_t widest_run;          /* 0 if there is none */
+    uint32_t widest_run; /* 0 if there is none */
+    bool uses_textures, is_routine;
+    const struct routine *routines;
+    uint32_t call_registers; /* the most that any call overwrites */
+    /* Emission adds this to each scalar register's number. Those below are the routines', or in a
+     * routine, the return address. */
+    uint32_t first_scalar;
     uint32_t first_register_name; /* see mir_register */
     uint32_t demand[MIR_FILES];
     /* How many registers values may use. The spiller's temporaries come right after them. */
@@ -183,7 +194,13 @@ static inline struct mir_run *mir_run(const struct mir_instr *instr)
 /* The registers that the instruction needs beside those of the values that outlive it. */
 static inline unsigned mir_run_width(const struct mir_run *run)
 {
-    return run->source_count > run->result_count ? run->source_count : run->result_count;
+    unsigned written = run->overwritten > run->result_count ? run->overwritten : run->result_count;
+    return run->source_count > written ? run->source_count : written;
+}
+
+static inline bool mir_is_pinned(const struct mir_instr *instr)
+{
+    return mir_run(instr) && instr->run->is_pinned;
 }
 
 /* `i` counts an instruction's run of sources or results, which may be none. */

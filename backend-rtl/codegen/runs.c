@@ -1,4 +1,4 @@
-/* runs.c: consecutive registers for texture instructions.
+/* runs.c: consecutive registers for texture instructions and calls.
  *
  * Before a block is allocated, each of its runs reserves registers, for the whole life of every
  * value that can be made right in its place. Other values then keep off those while they can. The
@@ -150,6 +150,39 @@ static void plan_results(struct run_plan *plan, struct mir_run *run, uint32_t po
     }
 }
 
+/* A call's arguments are made in place if they end there, and its results stay in place if they end
+ * by the next call. Anything else would have to step aside at every call. */
+static void plan_pinned(struct run_plan *plan, const struct mir_run *run, uint32_t position,
+                        uint32_t next_call)
+{
+    for (unsigned reg = 0; reg < mir_run_width(run); reg++) {
+        struct life *source = reg < run->source_count ? &plan->lives[run->sources[reg]] : NULL;
+        if (source && source->end == position && can_be_made_in(plan, source, reg)) {
+            source->reg = (int)reg;
+            reserve(plan, reg, source->start, position);
+        } else if (plan->busy_until[reg] < position) {
+            reserve(plan, reg, position - 1, position);
+        }
+        struct life *result = reg < run->result_count ? &plan->lives[run->results[reg]] : NULL;
+        if (result && mir_is_value(run->results[reg]) && result->end <= next_call) {
+            result->reg = (int)reg;
+            reserve(plan, reg, position, result->end);
+        }
+    }
+}
+
+/* The position of the first call after this one. The block's end counts as one, since others may
+ * follow there. */
+static uint32_t next_call(const struct run_plan *plan, const struct mir_block *block,
+                          uint32_t position)
+{
+    if (plan->program->is_routine)
+        return FOREVER;
+    while (position < block->instrs.count && !mir_is_pinned(&block->instrs.items[position]))
+        position++;
+    return position + 1;
+}
+
 void runs_plan_block(struct run_plan *plan, const struct mir_block *block, uint64_t avoided)
 {
     mir_value_list present = { 0 };
@@ -173,7 +206,9 @@ void runs_plan_block(struct run_plan *plan, const struct mir_block *block, uint6
 
     for (uint32_t index = 0; index < block->instrs.count; index++) {
         struct mir_run *run = mir_run(&block->instrs.items[index]);
-        if (run) {
+        if (run && run->is_pinned) {
+            plan_pinned(plan, run, index + 1, next_call(plan, block, index + 1));
+        } else if (run) {
             plan_sources(plan, run, index + 1);
             plan_results(plan, run, index + 1);
         }
@@ -228,16 +263,19 @@ static uint64_t misplaced(const struct run_plan *plan, const struct mir_run *run
     return regs;
 }
 
+static uint64_t written_by(const struct mir_run *run)
+{
+    return span(run->first_result, run->result_count) | span(0, run->overwritten);
+}
+
 static uint64_t in_the_way(const struct run_plan *plan, const struct mir_run *run, uint64_t free)
 {
-    return (misplaced(plan, run, run->first_source) | span(run->first_result, run->result_count)) &
-           ~free;
+    return (misplaced(plan, run, run->first_source) | written_by(run)) & ~free;
 }
 
 static uint64_t refuges(const struct mir_run *run, uint64_t free)
 {
-    return free & ~span(run->first_source, run->source_count) &
-           ~span(run->first_result, run->result_count);
+    return free & ~span(run->first_source, run->source_count) & ~written_by(run);
 }
 
 static void settle(const struct run_plan *plan, struct mir_run *run, uint64_t free)
@@ -274,7 +312,7 @@ static void add_move(const struct run_plan *plan, mir_move_list *moves, unsigned
 
 uint64_t runs_place(const struct run_plan *plan, struct mir_run *run, uint64_t free)
 {
-    if (misplaced(plan, run, run->first_source) || in_the_way(plan, run, free))
+    if (!run->is_pinned && (misplaced(plan, run, run->first_source) || in_the_way(plan, run, free)))
         settle(plan, run, free);
     for (uint64_t rest = misplaced(plan, run, run->first_source); rest; rest &= rest - 1) {
         unsigned reg = __builtin_ctzll(rest);
@@ -285,5 +323,7 @@ uint64_t runs_place(const struct run_plan *plan, struct mir_run *run, uint64_t f
         add_move(plan, &run->before, __builtin_ctzll(shelter), __builtin_ctzll(rest));
         add_move(plan, &run->after, __builtin_ctzll(rest), __builtin_ctzll(shelter));
     }
+    for (unsigned i = 0; run->is_pinned && i < run->result_count; i++)
+        displaced |= (uint64_t)(plan->lives[run->results[i]].reg < 0) << i;
     return displaced;
 }

@@ -20,5 +20,6 @@ void runs_plan_block(struct run_plan *plan, const struct mir_block *block, uint6
 uint64_t runs_narrow_choice(struct run_plan *plan, uint32_t id, uint64_t free);
 
 /* Settles where the runs lie, and lists their moves, but for those of results. `free` includes the
- * sources that end here. Returns the registers whose values step aside for the instruction. */
+ * sources that end here. Returns the registers whose values step aside for the instruction, or
+ * whose results must move on because another call will come. */
 uint64_t runs_place(const struct run_plan *plan, struct mir_run *run, uint64_t free);

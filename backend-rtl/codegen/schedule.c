@@ -31,7 +31,7 @@ struct node {
     uint8_t latency;
     /* Vector registers that it needs for a moment, beyond those that are live after it. */
     uint8_t surge;
-    bool writes_early, is_special;
+    bool writes_early, is_special, is_pinned;
     int8_t growth[MIR_FILES]; /* of the live values, where it stands among the unscheduled */
 };
 
@@ -138,6 +138,7 @@ static void add_node(struct scheduler *s, uint32_t node)
     struct node *added = &s->nodes[node];
     *added = (struct node){ .latency = latency_of(instr),
                             .writes_early = mir_writes_early(instr),
+                            .is_pinned = mir_is_pinned(instr),
                             .is_special = isa_info[instr->opcode].form == ISA_FORM_SPECIAL };
 
     for (unsigned i = 0; i < mir_read_count(instr); i++) {
@@ -258,6 +259,8 @@ static uint32_t choose(const struct scheduler *s)
     int peak[MIR_FILES] = { live[MIR_SCALAR], live[MIR_VECTOR] };
     for (uint32_t i = 0; i < s->window_count; i++) {
         const struct node *node = &s->nodes[s->window[i]];
+        if (node->is_pinned) /* what crossed it would only need more moves */
+            break;
         if (!node->unscheduled_predecessors) {
             uint32_t start = node->earliest > s->now ? node->earliest : s->now;
             /* The memory unit drains after a special function, unless another follows. */

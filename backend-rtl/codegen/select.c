@@ -186,6 +186,7 @@ static struct operand select_value(struct selector *s, const struct ir_instr *in
     case IR_OP_TEXTURE_SAMPLE:
     case IR_OP_TEXTURE_GATHER:
     case IR_OP_TEXTURE_FETCH: return select_texture(s, instr);
+    case IR_OP_ROUTINE: return select_call(s, instr);
     case IR_OP_EXTRACT: return select_channel(s, instr);
     case IR_OP_RESOURCE_INDEX: return operand_of(s, instr->src[0]);
     case IR_OP_LOAD_BUILTIN: return select_builtin(s, instr);
@@ -201,9 +202,11 @@ static struct operand select_value(struct selector *s, const struct ir_instr *in
         return select_op(s, ISA_OP_S_AND, OPERAND_EXEC,
                          select_op(s, ISA_OP_S_ISUB, OPERAND_ZERO, OPERAND_EXEC));
     default:
-        if (!ir_is(instr, IR_IS_ALU))
+        if (ir_is(instr, IR_IS_ALU))
+            return select_alu(s, instr);
+        if (!s->program->is_routine)
             fail_unsupported(s, ir_op_info[instr->op].name);
-        return select_alu(s, instr);
+        return select_routine_word(s, instr);
     }
 }
 
@@ -242,6 +245,8 @@ void mir_select(struct mir_program *program, const struct ir_shader *shader)
     select_choose_files(&s);
     select_pair_slots(&s);
     select_start_block(&s, select_new_block(&s));
+    if (program->is_routine)
+        select_routine_start(&s);
 
     const struct ir_instr *end = shader->entry->end;
     for (const struct ir_instr *instr = end->next; instr != end; instr = instr->next) {
@@ -257,6 +262,8 @@ void mir_select(struct mir_program *program, const struct ir_shader *shader)
             selected(&s, instr)->block = s.block;
         }
     }
-    if (s.block)
+    if (program->is_routine)
+        select_routine_end(&s);
+    else if (s.block)
         select_append(&s, (struct mir_instr){ .opcode = ISA_OP_END });
 }

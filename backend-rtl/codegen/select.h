@@ -69,7 +69,9 @@ struct selector {
     struct construct *scope; /* the innermost loop, or if with parked lanes */
     struct register_copy copies[RECENT_COPIES];
     uint32_t copy_count;
-    uint32_t exec_copy; /* a value that equals exec in this block, or 0 */
+    uint32_t exec_copy;        /* a value that equals exec in this block, or 0 */
+    struct mir_run *arguments; /* these two are a routine's */
+    const struct ir_instr *results[ROUTINE_MAX_RESULTS];
 };
 
 static inline struct selected *selected(const struct selector *s, const struct ir_instr *value)
@@ -182,8 +184,18 @@ void select_pair_slots(struct selector *s);
 
 /* select_texture.c */
 
+void select_run_source(struct selector *s, struct mir_run *run, struct operand source);
+void select_append_run(struct selector *s, struct mir_instr instr);
 struct operand select_texture(struct selector *s, const struct ir_instr *texture);
 struct operand select_channel(const struct selector *s, const struct ir_instr *extract);
+
+/* select_call.c */
+
+struct operand select_call(struct selector *s, const struct ir_instr *call);
+void select_routine_start(struct selector *s);
+/* Of a LOAD_DEREF of an argument, or a STORE_DEREF of a result. */
+struct operand select_routine_word(struct selector *s, const struct ir_instr *access);
+void select_routine_end(struct selector *s);
 
 /* select_control.c */
 

@@ -17,11 +17,20 @@ _Static_assert(3 + ARRAY_COUNT(optional_sources) == MIR_RUN_SOURCES,
                "room for u and two indices too");
 
 /* A copy is never shared, since it can then be made right in its place. */
-static void add_source(struct selector *s, struct mir_run *run, struct operand source)
+void select_run_source(struct selector *s, struct mir_run *run, struct operand source)
 {
     bool has_register = mir_is_value(source.id) && operand_file(s, source) == MIR_VECTOR;
     run->sources[run->source_count++] =
         has_register ? source.id : select_copy(s, MIR_VECTOR, source);
+}
+
+void select_append_run(struct selector *s, struct mir_instr instr)
+{
+    instr.dst_role = MIR_RUNS;
+    select_append(s, instr);
+    s->block->has_runs = true;
+    if (s->program->widest_run < mir_run_width(instr.run))
+        s->program->widest_run = mir_run_width(instr.run);
 }
 
 static struct mir_run *new_run(struct selector *s, const struct ir_instr *texture)
@@ -35,12 +44,12 @@ static struct mir_run *new_run(struct selector *s, const struct ir_instr *textur
                                    : ISA_SHAPE_FLAT,
         .component = texture->subop,
     };
-    add_source(s, run, operand_of(s, ir_image_src(texture, IR_IMAGE_SRC_COORD)));
+    select_run_source(s, run, operand_of(s, ir_image_src(texture, IR_IMAGE_SRC_COORD)));
     for (unsigned i = 0; i < ARRAY_COUNT(optional_sources); i++) {
         const struct ir_instr *source = ir_image_src(texture, optional_sources[i].src);
         if (source && !(optional_sources[i].zero_is_implied && ir_is_value(source, 0))) {
             run->texture.roles |= optional_sources[i].role;
-            add_source(s, run, operand_of(s, source));
+            select_run_source(s, run, operand_of(s, source));
         }
     }
     return run;
@@ -71,7 +80,6 @@ struct operand select_texture(struct selector *s, const struct ir_instr *texture
         .opcode = !sampler                              ? ISA_OP_FETCH
                   : texture->op == IR_OP_TEXTURE_GATHER ? ISA_OP_GATHER
                                                         : ISA_OP_SAMPLE,
-        .dst_role = MIR_RUNS,
         .slot = sampler ? select_sampling_slot(s, texture) : select_binding_slot(s, image),
         .is_non_uniform = texture->flags & (IR_NON_UNIFORM | IR_SAMPLER_NON_UNIFORM),
     };
@@ -89,10 +97,8 @@ struct operand select_texture(struct selector *s, const struct ir_instr *texture
     instr.run = run;
     move_index_to_run(s, &instr, MIR_B);
     move_index_to_run(s, &instr, MIR_C);
-    select_append(s, instr);
-    s->block->has_runs = true;
-    if (s->program->widest_run < mir_run_width(run))
-        s->program->widest_run = mir_run_width(run);
+    select_append_run(s, instr);
+    s->program->uses_textures = true;
     return (struct operand){ run->results[0] };
 }
 
