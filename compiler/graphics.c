@@ -41,6 +41,7 @@ static void link_stages(void *context)
     for (enum heddle_stage stage = HEDDLE_STAGE_VERTEX; stage <= HEDDLE_STAGE_FRAGMENT; stage++)
         g->chain.shaders[stage - HEDDLE_STAGE_VERTEX] =
             ir_of(&g->job, *heddle_stages_slot(&g->stages, stage), stage);
+    g->chain.multiview = g->stages.multiview;
     stage_link_chain(&g->chain, &g->job.channel.diag, false);
 }
 

@@ -17,6 +17,7 @@ compiler_sources = files(
   'stages/lowering.c',
   'stages/records.c',
   'stages/multisample.c',
+  'stages/routing.c',
   'stages/tile.c',
   'stages/vertex.c',
   'stages/vertex_fetch.c',

@@ -1,6 +1,7 @@
 #include "runtime/batch_memory.h"
 
 #include "compiler/library/chain_layouts.h"
+#include "compiler/library/layer_layouts.h"
 #include "compiler/library/stage_layouts.h"
 
 #define SHARE_OF_MEMORY 8
@@ -39,14 +40,16 @@ static void take_tile_lists(struct span *rest, uint32_t bytes, uint32_t tile_cou
     memory->max_slices = MIN(memory->max_slices, (commands - TILE_COMMANDS) / TILE_RUN_COMMANDS);
 }
 
-static void take_primitive_arrays(struct span *rest, uint32_t tile_count, uint32_t plane_words,
+static void take_primitive_arrays(struct span *rest, struct batch_needs needs,
                                   struct batch_memory *memory)
 {
-    size_t plane_bytes = plane_words * sizeof(uint32_t), bin_bytes = tile_count * sizeof(uint32_t);
-    size_t padding = 2 * (BIN_ALIGNMENT_WORDS * bin_bytes + DEVICE_BUFFER_ALIGNMENT);
+    size_t bin_sets = needs.setup_flags & SETUP_LAYERS ? 2 : 1;
+    size_t plane_bytes = needs.plane_words * sizeof(uint32_t);
+    size_t bin_bytes = needs.tile_count * sizeof(uint32_t);
+    size_t padding = 2 * bin_sets * (BIN_ALIGNMENT_WORDS * bin_bytes + DEVICE_BUFFER_ALIGNMENT);
     size_t word_bytes =
         WORD_PRIMITIVES * (DEVICE_EDGE_RECORD_BYTES + plane_bytes + sizeof(struct strip_place)) +
-        bin_bytes;
+        bin_sets * bin_bytes;
     memory->max_words =
         MIN((rest->bytes - MIN(padding, rest->bytes)) / word_bytes, DEVICE_BIN_WORDS - 1);
     /* An odd spacing spreads the bins over the cache. */
@@ -57,10 +60,12 @@ static void take_primitive_arrays(struct span *rest, uint32_t tile_count, uint32
     memory->planes = take_span(rest, primitives * plane_bytes);
     memory->strips = take_span(rest, (primitives + 1) * sizeof(struct strip_place));
     memory->bins = take_span(rest, memory->bin_words * bin_bytes);
+    memory->layer_bins = take_span(rest, (bin_sets - 1) * memory->bin_words * bin_bytes);
+    if (needs.setup_flags & SETUP_SPREAD)
+        memory->max_words /= SETUP_PARTS;
 }
 
-VkResult divide_batch_memory(struct gpu *gpu, uint32_t tile_count, uint32_t plane_words,
-                             bool has_chains, struct batch_memory *memory)
+VkResult divide_batch_memory(struct gpu *gpu, struct batch_needs needs, struct batch_memory *memory)
 {
     uint32_t bytes = MIN(gpu->device->config.memory_bytes / SHARE_OF_MEMORY, MAX_BYTES);
     pthread_mutex_lock(&gpu->heap_mutex);
@@ -72,12 +77,14 @@ VkResult divide_batch_memory(struct gpu *gpu, uint32_t tile_count, uint32_t plan
                             "drawing needs %u KiB of device memory for its batches", bytes >> 10);
 
     take_slice_arrays(&rest, memory);
-    memory->vertex_records = take_span(&rest, bytes / (has_chains ? 2 : 4));
-    take_tile_lists(&rest, bytes / (has_chains ? 8 : 4), tile_count, memory);
-    take_primitive_arrays(&rest, tile_count, plane_words, memory);
+    memory->vertex_records = take_span(&rest, bytes / (needs.has_chains ? 2 : 4));
+    take_tile_lists(&rest, bytes / (needs.has_chains ? 8 : 4), needs.tile_count, memory);
+    if (needs.setup_flags & SETUP_LAYERS || needs.has_views)
+        memory->layers = take_span(&rest, sizeof(struct layer_progress));
+    take_primitive_arrays(&rest, needs, memory);
     if (!memory->max_slices || !memory->max_words)
         return report_error(gpu->physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,
                             "the config's memory_bytes is too small to draw to %u tiles",
-                            tile_count);
+                            needs.tile_count);
     return VK_SUCCESS;
 }

@@ -10,14 +10,20 @@ struct batch_memory {
     struct span progress, chain, vertex_slices, setup_slices, geometry_lists, vertex_records,
         tile_lists;
     struct span edges, planes, strips, bins;
+    struct span layers, layer_bins; /* empty unless they are needed */
     uint32_t max_slices, max_words, bin_words;
     uint32_t geometry_list_bytes;
 };
 
-/* Shares the memory out among so many tiles, and primitives with such plane records. The first
- * call allocates it. The place of `progress` never changes. */
-VkResult divide_batch_memory(struct gpu *gpu, uint32_t tile_count, uint32_t plane_words,
-                             bool has_chains, struct batch_memory *memory);
+struct batch_needs {
+    uint32_t tile_count, plane_words;
+    uint32_t setup_flags; /* SETUP_LAYERS and SETUP_SPREAD */
+    bool has_chains, has_views;
+};
+
+/* Shares the memory out. The first call allocates it. The place of `progress` never changes. */
+VkResult divide_batch_memory(struct gpu *gpu, struct batch_needs needs,
+                             struct batch_memory *memory);
 
 /* Cuts an aligned piece off the start of `rest`; a shorter one if that is all there is. */
 struct span take_span(struct span *rest, uint64_t bytes);

@@ -19,8 +19,8 @@ void bind_graphics_pipeline(struct command_buffer *commands, struct graphics_pip
     static const struct {
         size_t offset, bytes;
     } fields[] = {
-        [VK_DYNAMIC_STATE_VIEWPORT] = FIELD(viewport),
-        [VK_DYNAMIC_STATE_SCISSOR] = FIELD(scissor),
+        [VK_DYNAMIC_STATE_VIEWPORT] = FIELD(viewports),
+        [VK_DYNAMIC_STATE_SCISSOR] = FIELD(scissors),
         [VK_DYNAMIC_STATE_LINE_WIDTH] = FIELD(line_width),
         [VK_DYNAMIC_STATE_DEPTH_BIAS] = FIELD(bias),
         [VK_DYNAMIC_STATE_BLEND_CONSTANTS] = FIELD(blend_constants),
@@ -41,13 +41,15 @@ void bind_graphics_pipeline(struct command_buffer *commands, struct graphics_pip
 void heddle_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count,
                            const VkViewport *viewports)
 {
-    state_of(handle)->dynamic.viewport = *viewports;
+    assert(first + count <= STAGE_MAX_VIEWPORTS);
+    memcpy(&state_of(handle)->dynamic.viewports[first], viewports, count * sizeof *viewports);
 }
 
 void heddle_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
                           const VkRect2D *scissors)
 {
-    state_of(handle)->dynamic.scissor = *scissors;
+    assert(first + count <= STAGE_MAX_VIEWPORTS);
+    memcpy(&state_of(handle)->dynamic.scissors[first], scissors, count * sizeof *scissors);
 }
 
 void heddle_CmdSetLineWidth(VkCommandBuffer handle, float width)

@@ -1,9 +1,9 @@
 /* The routines and parameters of each draw state. Whatever equals the state before's is shared with
  * it, since the device merges neighbouring draws whose routines have the same address. */
-#include <math.h>
 #include <string.h>
 
 #include "runtime/chain.h"
+#include "runtime/setup_state.h"
 
 /* From this many draws on, it pays to compile a second set-up shader for the small ones. */
 #define MANY_DRAWS 8
@@ -26,7 +26,15 @@ struct builder {
 };
 
 /* Descriptors that are the same for all states. */
-enum { SHARED_SLICES, SHARED_RECORDS, SHARED_PLANES, SHARED_MEMORY, SHARED_CHAIN, SHARED_COUNT };
+enum {
+    SHARED_SLICES,
+    SHARED_RECORDS,
+    SHARED_PLANES,
+    SHARED_MEMORY,
+    SHARED_CHAIN,
+    SHARED_VIEW,
+    SHARED_COUNT
+};
 
 struct vertex_descriptors {
     struct device_record parameters, indices, buffers[STAGE_MAX_VERTEX_BINDINGS];
@@ -89,12 +97,12 @@ static uint32_t vertex_routine(struct builder *b)
     return stage_routine(b, program, &b->vertex_routine);
 }
 
-static uint32_t fragment_routine(struct builder *b)
+static struct fragment_parameters fragment_parameters_of(const struct builder *b, uint32_t viewport)
 {
-    const struct draw_state *state = b->state;
-    const struct dynamic_state *dynamic = &state->dynamic;
-    float near = dynamic->viewport.minDepth, far = dynamic->viewport.maxDepth;
-    struct fragment_parameters parameters = { b->context->setup.plane_words, state->occlusion_query,
+    const struct dynamic_state *dynamic = &b->state->dynamic;
+    const struct setup_batch *setup = &b->context->setup;
+    float near = dynamic->viewports[viewport].minDepth, far = dynamic->viewports[viewport].maxDepth;
+    struct fragment_parameters parameters = { setup->plane_words, b->state->occlusion_query,
                                               far - near, MIN(near, far), MAX(near, far) };
     memcpy(parameters.blend_constants, dynamic->blend_constants, sizeof dynamic->blend_constants);
     for (int side = 0; side < 2; side++) {
@@ -102,7 +110,18 @@ static uint32_t fragment_routine(struct builder *b)
         parameters.stencil_compare_mask[side] = dynamic->compare_masks[side] & UINT8_MAX;
         parameters.stencil_write_mask[side] = dynamic->write_masks[side] & UINT8_MAX;
     }
-    record_if_changed(b->commands, &b->fragment_parameters, &parameters, sizeof parameters);
+    parameters.status_word = setup->status_word;
+    return parameters;
+}
+
+static uint32_t fragment_routine(struct builder *b)
+{
+    const struct draw_state *state = b->state;
+    struct fragment_parameters parameters[STAGE_MAX_VIEWPORTS];
+    uint32_t count = state->pipeline->linkage.writes_viewport ? state->pipeline->viewport_count : 1;
+    for (uint32_t viewport = 0; viewport < count; viewport++)
+        parameters[viewport] = fragment_parameters_of(b, viewport);
+    record_if_changed(b->commands, &b->fragment_parameters, parameters, count * sizeof *parameters);
     struct device_record descriptor = span_descriptor(b->fragment_parameters);
     b->bound.stage_descriptors[STAGE_BINDING_FRAGMENT_PARAMETERS] =
         record_if_changed(b->commands, &b->fragment_descriptor, &descriptor, sizeof descriptor);
@@ -152,25 +171,12 @@ static uint32_t strips_routine(struct builder *b)
                                   sizeof descriptors / sizeof *descriptors, NULL, 0);
 }
 
-static struct format_channel depth_channel(const struct builder *b)
-{
-    return format_info[b->context->rendering->attachments[TILE_DEPTH_STENCIL].format].channels[0];
-}
-
 static uint32_t setup_routine(struct builder *b, bool shares_warps)
 {
     const struct graphics_pipeline *pipeline = b->state->pipeline;
     struct library_key key = drawn_key(LIBRARY_SETUP, b->state);
-    uint32_t *flags = &key.constants[SETUP_CONSTANT_FLAGS];
-    if (shares_warps)
-        *flags |= SETUP_SHARES_WARPS;
-    if (pipeline->fragment.multisampled)
-        *flags |= SETUP_MULTISAMPLED;
-    if (pipeline->fragment.depth_clamp)
-        *flags |= SETUP_DEPTH_CLAMP;
-    if (pipeline->biases_depth && depth_channel(b).width)
-        *flags |=
-            SETUP_DEPTH_BIAS | (depth_channel(b).numeric == NUMERIC_SFLOAT ? SETUP_FLOAT_DEPTH : 0);
+    key.constants[SETUP_CONSTANT_FLAGS] |=
+        rasterization_flags(b->context, pipeline) | (shares_warps ? SETUP_SHARES_WARPS : 0);
     key.constants[SETUP_CONSTANT_VERTEX_WORDS] = pipeline->linkage.vertex_words;
     key.constants[SETUP_CONSTANT_SMOOTH] = pipeline->linkage.smooth_varyings;
     key.constants[SETUP_CONSTANT_LINEAR] = pipeline->linkage.linear_varyings;
@@ -188,59 +194,13 @@ static uint32_t setup_routine(struct builder *b, bool shares_warps)
         [SETUP_BINDING_EDGES] = span_descriptor(context->memory.edges),
         [SETUP_BINDING_BINS] = span_descriptor(context->memory.bins),
         [SETUP_BINDING_STRIPS] = span_descriptor(context->memory.strips),
+        [SETUP_BINDING_LAYERS] = span_descriptor(context->memory.layers),
     };
     last->key = key;
     last->address = record_library_routine(b->commands, &key, descriptors,
                                            sizeof descriptors / sizeof *descriptors,
                                            &context->setup, sizeof context->setup);
     return last->address;
-}
-
-/* The first pixel whose centre is at or past a position. */
-static int32_t pixel_from(float position)
-{
-    return (int32_t)ceilf(fminf(fmaxf(position, 0), MAX_IMAGE_SIDE) - 0.5F);
-}
-
-static struct tile_box drawable_pixels(const struct builder *b)
-{
-    const struct dynamic_state *dynamic = &b->state->dynamic;
-    struct tile_box box = clip_rectangle(dynamic->scissor, b->context->rendering->area);
-    if (b->state->pipeline->drawn_topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST)
-        return box;
-    const VkViewport *view = &dynamic->viewport;
-    int32_t left = pixel_from(view->x), top = pixel_from(view->y + MIN(view->height, 0));
-    int32_t right = pixel_from(view->x + view->width);
-    int32_t bottom = pixel_from(view->y + MAX(view->height, 0));
-    return clip_rectangle((VkRect2D){ { left, top }, { right - left, bottom - top } }, box);
-}
-
-static struct setup_state setup_state_of(const struct builder *b)
-{
-    const struct dynamic_state *dynamic = &b->state->dynamic;
-    const VkViewport *view = &dynamic->viewport;
-    struct tile_box box = drawable_pixels(b);
-    struct format_channel depth = depth_channel(b);
-    return (struct setup_state){
-        .half_width = view->width / 2,
-        .half_height = view->height / 2,
-        .center_x = view->x + view->width / 2,
-        .center_y = view->y + view->height / 2,
-        .min_depth = view->minDepth,
-        .depth_scale = view->maxDepth - view->minDepth,
-        .left = (int32_t)box.left,
-        .top = (int32_t)box.top,
-        .right = (int32_t)box.right - 1,
-        .bottom = (int32_t)box.bottom - 1,
-        .cull_mode = b->state->pipeline->cull_mode,
-        .front_face = b->state->pipeline->front_face,
-        /* Two steps, the most that Vulkan allows: one could be lost in rounding. */
-        .bias_constant =
-            ldexpf(dynamic->bias.constant, depth.numeric == NUMERIC_SFLOAT ? 0 : 1 - depth.width),
-        .bias_slope = dynamic->bias.slope,
-        .bias_clamp = dynamic->bias.clamp,
-        .line_width = dynamic->line_width,
-    };
 }
 
 static struct batch_state batch_state_of(struct builder *b)
@@ -267,6 +227,7 @@ static struct batch_state batch_state_of(struct builder *b)
     if (!pipeline->discards) {
         state.geometry_routines[GEOMETRY_SETUP] = setup_routine(b, false);
         if (b->has_many_draws && !has_chain(pipeline) &&
+            !(b->context->setup_flags & SETUP_SPREAD) &&
             b->commands->gpu->device->config.subgroup_size == SETUP_GROUP_SIZE)
             state.geometry_routines[GEOMETRY_SMALL_SETUP] = setup_routine(b, true);
         state.fragment_routine = fragment_routine(b);
@@ -292,7 +253,7 @@ static uint32_t list_push_constants(struct command_buffer *commands, const struc
 }
 
 void record_draw_routines(const struct routine_context *context, const struct segment *segment,
-                          struct batch_state *batch_states, struct setup_state *setup_states)
+                          struct batch_state *batch_states)
 {
     struct builder b = { context, context->commands,
                          .has_many_draws = segment->draw_count >= MANY_DRAWS };
@@ -301,6 +262,7 @@ void record_draw_routines(const struct routine_context *context, const struct se
         [SHARED_RECORDS] = span_descriptor(context->memory.vertex_records),
         [SHARED_PLANES] = span_descriptor(context->memory.planes),
         [SHARED_CHAIN] = span_descriptor(context->memory.chain),
+        [SHARED_VIEW] = span_descriptor(context->memory.layers),
         [SHARED_MEMORY] = memory_descriptor(b.commands->gpu),
     };
     b.shared_descriptors = record_copy_of(b.commands, shared, sizeof shared).address;
@@ -310,7 +272,7 @@ void record_draw_routines(const struct routine_context *context, const struct se
         b.bound = b.state->bound;
         b.bound.stage_descriptors[STAGE_BINDING_PUSH_CONSTANTS] = push_constants;
         b.bound.state_count = segment->state_count;
+        point_at(&b, STAGE_BINDING_VIEW, SHARED_VIEW);
         batch_states[i] = batch_state_of(&b);
-        setup_states[i] = setup_state_of(&b);
     }
 }

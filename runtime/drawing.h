@@ -69,6 +69,8 @@ struct rendering {
     uint32_t resolved_in_tile; /* the other resolves go through memory */
     uint32_t log2_samples;     /* of the attachments */
     struct tile_box area;
+    uint32_t first_layer, end_layer; /* the first is 0, but in a clear that has no draws */
+    uint32_t views;          /* with multiview, a bit for each layer; the end above is then 1 */
     uint32_t undefined;      /* need not be loaded */
     uint32_t kept;           /* must be in memory when the subpass ends */
     struct tile_clear clear; /* comes before the segment's draws */
@@ -110,7 +112,7 @@ struct rendering_attachment {
 
 void begin_rendering(struct command_buffer *commands,
                      const struct rendering_attachment attachments[TILE_ATTACHMENTS], VkRect2D area,
-                     uint32_t layers);
+                     uint32_t layers, uint32_t views);
 void end_rendering(struct command_buffer *commands);
 /* A draw also gives its state. Items other than draws and clears may come outside a render pass. */
 void record_item(struct command_buffer *commands, struct pass_item item,

@@ -133,6 +133,10 @@ static VkResult choose_drawn(const struct gpu *gpu, const VkGraphicsPipelineCrea
     const struct heddle_linkage *linkage = &pipeline->linkage;
     pipeline->drawn_topology =
         has_chain(pipeline) ? lists[linkage->drawn_corners] : pipeline->topology;
+    if (TOPOLOGY_CORNERS(pipeline->drawn_topology) != 3)
+        pipeline->polygon_mode = VK_POLYGON_MODE_FILL;
+    if (pipeline->polygon_mode == VK_POLYGON_MODE_POINT)
+        pipeline->vertex.points = pipeline->chain_state.points = true;
     if (!pipeline->shaders.geometry)
         return VK_SUCCESS;
 

@@ -11,8 +11,8 @@
 
 /* The state that needs no code of its own, and so may be dynamic. */
 struct dynamic_state {
-    VkViewport viewport;
-    VkRect2D scissor;
+    VkViewport viewports[STAGE_MAX_VIEWPORTS];
+    VkRect2D scissors[STAGE_MAX_VIEWPORTS];
     float line_width;
     struct depth_bias {
         float constant, clamp, slope;
@@ -35,6 +35,8 @@ struct graphics_pipeline {
     VkPrimitiveTopology drawn_topology; /* what set-up sees: a list, after a chain */
     uint32_t drawn_stream;
     bool restart, discards, biases_depth;
+    uint32_t viewport_count;
+    VkPolygonMode polygon_mode; /* FILL unless triangles are drawn */
     VkCullModeFlags cull_mode;
     VkFrontFace front_face;
     uint32_t written_attachments, used_attachments; /* a bit for each place in the tile */

@@ -45,6 +45,7 @@ static void read_rasterization(const VkGraphicsPipelineCreateInfo *info,
                                struct graphics_pipeline *pipeline)
 {
     const VkPipelineRasterizationStateCreateInfo *raster = info->pRasterizationState;
+    pipeline->polygon_mode = raster->polygonMode;
     pipeline->cull_mode = raster->cullMode;
     pipeline->front_face = raster->frontFace;
     pipeline->biases_depth = raster->depthBiasEnable;
@@ -53,10 +54,23 @@ static void read_rasterization(const VkGraphicsPipelineCreateInfo *info,
     pipeline->fixed.bias =
         (struct depth_bias){ raster->depthBiasConstantFactor, raster->depthBiasClamp,
                              raster->depthBiasSlopeFactor };
+}
+
+static VkResult read_viewports(const struct gpu *gpu,
+                               const VkPipelineViewportStateCreateInfo *state,
+                               struct graphics_pipeline *pipeline)
+{
+    uint32_t count = pipeline->viewport_count = state->viewportCount;
+    if (!count || count > STAGE_MAX_VIEWPORTS || state->scissorCount != count)
+        return report_error(gpu->physical, VK_ERROR_UNKNOWN,
+                            "the pipeline has %u viewports and %u scissors; it needs from 1 to %d, "
+                            "and as many of each",
+                            count, state->scissorCount, STAGE_MAX_VIEWPORTS);
     if (is_fixed(pipeline, VK_DYNAMIC_STATE_VIEWPORT))
-        pipeline->fixed.viewport = *info->pViewportState->pViewports;
+        memcpy(pipeline->fixed.viewports, state->pViewports, count * sizeof *state->pViewports);
     if (is_fixed(pipeline, VK_DYNAMIC_STATE_SCISSOR))
-        pipeline->fixed.scissor = *info->pViewportState->pScissors;
+        memcpy(pipeline->fixed.scissors, state->pScissors, count * sizeof *state->pScissors);
+    return VK_SUCCESS;
 }
 
 static VkResult read_multisampling(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
@@ -170,15 +184,17 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
     }
     pipeline->topology = info->pInputAssemblyState->topology;
     pipeline->restart = info->pInputAssemblyState->primitiveRestartEnable;
+    pipeline->shaders.multiview =
+        render_pass_from(info->renderPass)->subpasses[info->subpass].views;
     pipeline->vertex.push_by_state = true;
     pipeline->vertex.points = pipeline->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
     pipeline->discards = info->pRasterizationState->rasterizerDiscardEnable;
-    if (pipeline->topology >= VK_PRIMITIVE_TOPOLOGY_PATCH_LIST ||
-        info->pRasterizationState->polygonMode != VK_POLYGON_MODE_FILL)
-        return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
-                            "Heddle draws no patches, and polygons only filled");
+    if (pipeline->topology >= VK_PRIMITIVE_TOPOLOGY_PATCH_LIST)
+        return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT, "Heddle draws no patches");
     if (!pipeline->discards) {
         VkResult result = read_multisampling(gpu, info, &pipeline->fragment);
+        if (result == VK_SUCCESS)
+            result = read_viewports(gpu, info->pViewportState, pipeline);
         if (result != VK_SUCCESS)
             return result;
         read_rasterization(info, pipeline);

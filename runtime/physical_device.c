@@ -149,9 +149,11 @@ void heddle_GetDeviceInfoHEDDLE(VkPhysicalDevice handle, struct heddle_device_in
 static const bool needs_rasterizer[EXTENSION_COUNT] = {
     [EXTENSION_EXT_index_type_uint8] = true,
     [EXTENSION_EXT_primitive_topology_list_restart] = true,
+    [EXTENSION_EXT_shader_viewport_index_layer] = true,
     [EXTENSION_EXT_transform_feedback] = true,
     [EXTENSION_KHR_create_renderpass2] = true,
     [EXTENSION_KHR_depth_stencil_resolve] = true,
+    [EXTENSION_KHR_multiview] = true,
     [EXTENSION_KHR_shader_draw_parameters] = true,
 };
 

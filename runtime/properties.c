@@ -12,6 +12,7 @@
 #define MAX_BUFFER_RANGE (1U << 31)
 #define MAX_INDIRECT_DRAWS (1U << 20)
 #define MAX_LINE_WIDTH 64
+#define MAX_VIEWS 32 /* every bit of a view mask */
 #define MAX_GEOMETRY_COMPONENTS 1024
 #define MAX_FEEDBACK_BYTES 512 /* of one vertex */
 
@@ -96,7 +97,7 @@ static void add_graphics_limits(const struct heddle_config *config, VkPhysicalDe
     limits->subPixelPrecisionBits = limits->viewportSubPixelBits = SETUP_SUBPIXEL_BITS;
     limits->maxDrawIndexedIndexValue = UINT32_MAX;
     limits->maxDrawIndirectCount = MAX_INDIRECT_DRAWS;
-    limits->maxViewports = 1;
+    limits->maxViewports = STAGE_MAX_VIEWPORTS;
     limits->maxViewportDimensions[0] = limits->maxViewportDimensions[1] = MAX_IMAGE_SIDE;
     limits->viewportBoundsRange[0] = -2 * MAX_IMAGE_SIDE;
     limits->viewportBoundsRange[1] = 2 * MAX_IMAGE_SIDE - 1;
@@ -241,7 +242,8 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
              .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES:
-        FILL(VkPhysicalDeviceMultiviewProperties, .maxMultiviewViewCount = 0);
+        FILL(VkPhysicalDeviceMultiviewProperties, .maxMultiviewViewCount = MAX_VIEWS,
+             .maxMultiviewInstanceIndex = UINT32_MAX);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES:
         FILL(VkPhysicalDeviceDepthStencilResolveProperties,

@@ -141,7 +141,7 @@ void record_timestamp(struct command_buffer *commands, struct query query)
 void record_query_end(struct command_buffer *commands, struct query query)
 {
     record(commands,
-           command_write(query_address(query) + query.pool->results * sizeof(uint64_t), 0));
+           command_write(query_address(query) + (query.pool->words - 1) * sizeof(uint64_t), 0));
     record_read(commands, query.pool, query.index, 1);
 }
 

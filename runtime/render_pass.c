@@ -44,6 +44,15 @@ static uint32_t resolve_at(const struct pass_info *info, uint32_t subpass, uint3
                : VK_ATTACHMENT_UNUSED;
 }
 
+static uint32_t views_of(const struct pass_info *info, uint32_t subpass)
+{
+    if (info->second)
+        return info->second->pSubpasses[subpass].viewMask;
+    const VkRenderPassMultiviewCreateInfo *views =
+        find_in_chain(info->first->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+    return views && views->subpassCount ? views->pViewMasks[subpass] : 0;
+}
+
 static bool is_input(const struct pass_info *info, uint32_t subpass, uint32_t attachment)
 {
     for (uint32_t i = 0; i < READ(info, pSubpasses[subpass].inputAttachmentCount); i++) {
@@ -90,6 +99,11 @@ static struct attachment_use use_of(const struct pass_info *info, uint32_t subpa
     if (!is_used(info, 0, subpass, index)) {
         use.loaded &= aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_LOAD);
         use.cleared = aspects & aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_CLEAR);
+        for (uint32_t later = subpass + 1; later < READ(info, subpassCount); later++) {
+            if (is_used(info, later, later + 1, index))
+                use.later_views |= views_of(info, later) & ~views_of(info, subpass);
+        }
+        use.later_cleared = use.later_views ? use.cleared : 0;
     }
     use.stored = READ(info, pAttachments[index].storeOp) == VK_ATTACHMENT_STORE_OP_STORE ||
                  (aspects & VK_IMAGE_ASPECT_STENCIL_BIT &&
@@ -127,6 +141,7 @@ static VkResult describe_subpass(const struct gpu *gpu, const struct pass_info *
         return report_error(gpu->physical, VK_ERROR_UNKNOWN,
                             "a subpass has %u colour attachments, and the limit is %u", colors,
                             max_colors);
+    subpass->views = views_of(info, number);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
         uint32_t index = attachment_at(info, number, place);
         if (index == VK_ATTACHMENT_UNUSED)
@@ -235,10 +250,35 @@ static struct rendering_attachment attachment_of(const struct pass_progress *pro
 }
 
 static void begin_on(struct command_buffer *commands,
-                     const struct rendering_attachment attachments[TILE_ATTACHMENTS])
+                     const struct rendering_attachment attachments[TILE_ATTACHMENTS],
+                     uint32_t views)
 {
     const struct pass_progress *progress = &commands->drawing.pass;
-    begin_rendering(commands, attachments, progress->area, progress->framebuffer->layers);
+    begin_rendering(commands, attachments, progress->area, progress->framebuffer->layers, views);
+}
+
+static void clear_alone(struct command_buffer *commands, uint32_t place,
+                        const struct attachment_use *use, uint32_t views)
+{
+    if (!use->cleared)
+        return;
+    struct rendering_attachment attachments[TILE_ATTACHMENTS] = { 0 };
+    attachments[place] = attachment_of(&commands->drawing.pass, use);
+    begin_on(commands, attachments, views);
+    end_rendering(commands);
+}
+
+/* A view's load operation belongs to its own first use, but no one can tell if it comes sooner. */
+static void clear_later_views(struct command_buffer *commands, uint32_t place,
+                              const struct attachment_use *use)
+{
+    if (!use->later_cleared)
+        return;
+    VkImageAspectFlags aspects =
+        format_aspects(commands->drawing.pass.framebuffer->views[use->index]->texels.format);
+    struct attachment_use later = { use->index, aspects & ~use->later_cleared, use->later_cleared,
+                                    true };
+    clear_alone(commands, place, &later, use->later_views);
 }
 
 static void begin_subpass(struct command_buffer *commands)
@@ -247,14 +287,12 @@ static void begin_subpass(struct command_buffer *commands)
     const struct subpass *subpass = progress->subpass;
     struct rendering_attachment attachments[TILE_ATTACHMENTS] = { 0 };
     /* A resolve may leave out an aspect that is to be cleared. */
-    if (subpass->resolves[TILE_DEPTH_STENCIL].use.cleared) {
-        attachments[TILE_DEPTH_STENCIL] =
-            attachment_of(progress, &subpass->resolves[TILE_DEPTH_STENCIL].use);
-        begin_on(commands, attachments);
-        end_rendering(commands);
-    }
+    clear_alone(commands, TILE_DEPTH_STENCIL, &subpass->resolves[TILE_DEPTH_STENCIL].use,
+                subpass->views);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
         const struct subpass_resolve *resolve = &subpass->resolves[place];
+        clear_later_views(commands, place, &subpass->uses[place]);
+        clear_later_views(commands, place, &resolve->use);
         if (subpass->formats[place])
             attachments[place] = attachment_of(progress, &subpass->uses[place]);
         if (resolve->modes.first || resolve->modes.stencil) {
@@ -263,7 +301,7 @@ static void begin_subpass(struct command_buffer *commands)
                 (struct resolve){ view->texels, view->companion, resolve->modes };
         }
     }
-    begin_on(commands, attachments);
+    begin_on(commands, attachments, subpass->views);
     if (subpass->reads_own_clear)
         record_item(commands, (struct pass_item){ ITEM_BARRIER }, NULL);
 }

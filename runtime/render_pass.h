@@ -11,12 +11,16 @@ struct attachment_use {
     uint32_t index; /* in the framebuffer */
     VkImageAspectFlags loaded, cleared;
     bool stored;
+    /* With multiview, the views that only later subpasses use, and their aspects to clear. */
+    uint32_t later_views;
+    VkImageAspectFlags later_cleared;
 };
 
 struct subpass {
     enum format formats[TILE_ATTACHMENTS]; /* FORMAT_NONE where there is no attachment */
     VkFormat vulkan_formats[TILE_ATTACHMENTS];
     struct attachment_use uses[TILE_ATTACHMENTS];
+    uint32_t views;   /* a bit for each; 0 without multiview */
     uint32_t samples; /* of those attachments; 0 if there are none */
     struct subpass_resolve {
         struct attachment_use use;  /* of the target */

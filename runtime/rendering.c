@@ -81,24 +81,12 @@ static void add_clear(struct command_buffer *commands, struct rendering *renderi
         rendering->undefined |= 1U << place;
 }
 
-/* Draws reach only layer 0, so the other layers' clears need not wait for them. */
-static void clear_layers(struct command_buffer *commands, const struct rendering *rendering,
-                         uint32_t first, uint32_t end)
-{
-    for (uint32_t layer = MAX(first, 1); layer < end && rendering->clear.attachments; layer++) {
-        struct rendering other = *rendering;
-        for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++)
-            other.attachments[place].address += layer * other.attachments[place].layer_stride;
-        record_segment(commands, &(struct segment){ &other, UINT32_MAX });
-    }
-}
-
 void begin_rendering(struct command_buffer *commands,
                      const struct rendering_attachment attachments[TILE_ATTACHMENTS], VkRect2D area,
-                     uint32_t layers)
+                     uint32_t layers, uint32_t views)
 {
     struct rendering *rendering = &commands->drawing.rendering;
-    *rendering = (struct rendering){ 0 };
+    *rendering = (struct rendering){ .end_layer = views ? 1 : layers, .views = views };
     struct tile_box whole = { 0, 0, MAX_IMAGE_SIDE, MAX_IMAGE_SIDE };
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
         const struct texels *texels = &attachments[place].texels;
@@ -121,13 +109,27 @@ void begin_rendering(struct command_buffer *commands,
             add_clear(commands, rendering, place, attachments[place].cleared,
                       attachments[place].clear_value);
     }
-    clear_layers(commands, rendering, 0, layers);
 }
 
 void end_rendering(struct command_buffer *commands)
 {
     end_segment(commands, true);
     record_memory_resolves(commands, &commands->drawing.rendering);
+    commands->drawing.rendering.views = 0;
+}
+
+/* The clear that comes before a segment's draws takes all layers, so this one goes alone. */
+static void clear_some_layers(struct command_buffer *commands, const struct clear_item *item,
+                              uint32_t place, struct tile_box box)
+{
+    end_segment(commands, false);
+    struct rendering *rendering = &commands->drawing.rendering, alone = *rendering;
+    alone.first_layer = item->where.baseArrayLayer;
+    alone.end_layer = alone.first_layer + item->where.layerCount;
+    alone.undefined = 0;
+    alone.clear.box = box;
+    add_clear(commands, &alone, place, item->what.aspectMask, item->what.clearValue);
+    rendering->undefined &= ~record_segment(commands, &(struct segment){ &alone, UINT32_MAX });
 }
 
 static void clear_attachment(struct command_buffer *commands, const struct clear_item *item)
@@ -140,16 +142,10 @@ static void clear_attachment(struct command_buffer *commands, const struct clear
         !(aspects & format_aspects(rendering->attachments[place].format)))
         return;
     struct tile_box box = clip_rectangle(item->where.rect, rendering->area);
-    uint32_t first_layer = item->where.baseArrayLayer;
-
-    struct rendering alone = *rendering;
-    alone.undefined = 0;
-    alone.clear = (struct tile_clear){ .box = box };
-    add_clear(commands, &alone, place, aspects, item->what.clearValue);
-    clear_layers(commands, &alone, first_layer, first_layer + item->where.layerCount);
-    if (first_layer)
+    if (item->where.layerCount < rendering->end_layer) {
+        clear_some_layers(commands, item, place, box);
         return;
-
+    }
     if (commands->drawing.draws.count || rendering->clear.attachments >> place & 1 ||
         !same_box(box, rendering->clear.box))
         end_segment(commands, false);
@@ -193,14 +189,22 @@ static void set_query(struct drawing *drawing, struct query query, bool active)
     *address = active ? query_address(query) : 0;
 }
 
-static void end_query(struct command_buffer *commands, struct query query)
+static void make_available(struct command_buffer *commands, struct query query)
 {
     struct drawing *drawing = &commands->drawing;
-    set_query(drawing, query, false);
     if (drawing->draws.count)
         record_items(commands, &drawing->ended_queries, &query, sizeof query, 1);
     else
         record_query_end(commands, query);
+}
+
+/* With multiview a command takes a query for each view. The first has all, and the rest read 0. */
+static void end_other_views(struct command_buffer *commands, struct query query)
+{
+    for (int view = 1; view < __builtin_popcount(commands->drawing.rendering.views); view++) {
+        query.index++;
+        make_available(commands, query);
+    }
 }
 
 static void carry_out(struct command_buffer *commands, const struct pass_item *item,
@@ -211,10 +215,15 @@ static void carry_out(struct command_buffer *commands, const struct pass_item *i
     case ITEM_CLEAR: clear_attachment(commands, &item->clear); break;
     case ITEM_BARRIER: end_segment(commands, false); break;
     case ITEM_BEGIN_QUERY: set_query(&commands->drawing, item->query, true); break;
-    case ITEM_END_QUERY: end_query(commands, item->query); break;
+    case ITEM_END_QUERY:
+        set_query(&commands->drawing, item->query, false);
+        make_available(commands, item->query);
+        end_other_views(commands, item->query);
+        break;
     case ITEM_TIMESTAMP:
         finish_draws(commands);
         record_timestamp(commands, item->query);
+        end_other_views(commands, item->query);
         break;
     case ITEM_BEGIN_FEEDBACK: record_feedback_begin(commands, item->counters); break;
     case ITEM_END_FEEDBACK:

@@ -100,8 +100,16 @@ void record_memory_resolves(struct command_buffer *commands, const struct render
 {
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
         const struct resolve *resolve = &rendering->resolves[place];
-        if (resolve->target.format && !(rendering->resolved_in_tile >> place & 1))
-            record_resolve(commands, &rendering->attachments[place], resolve, rendering->area);
+        if (!resolve->target.format || rendering->resolved_in_tile >> place & 1)
+            continue;
+        /* Without multiview, one turn takes all layers. */
+        for (uint32_t views = MAX(rendering->views, 1); views; views &= views - 1) {
+            struct texels source = rendering->attachments[place];
+            struct resolve own = *resolve;
+            source.address += __builtin_ctz(views) * source.layer_stride;
+            own.target.address += __builtin_ctz(views) * own.target.layer_stride;
+            record_resolve(commands, &source, &own, rendering->area);
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "runtime/companion.h"
+#include "runtime/layers.h"
+#include "runtime/setup_state.h"
 
 /* The tiles that the render area meets. */
 struct tile_grid {
@@ -53,7 +55,8 @@ static void add_attachment(const struct rendering *rendering, uint32_t index,
     struct tile_attachment *attachment = &parameters->attachments[index];
     *attachment = (struct tile_attachment){ .address = texels->address,
                                             .row_pitch = texels->row_pitch,
-                                            .sample_stride = sample_planes(*texels).layer_stride };
+                                            .sample_stride = sample_planes(*texels).layer_stride,
+                                            .layer_stride = texels->layer_stride };
     memcpy(attachment->clear_words, rendering->clear.words[place], sizeof attachment->clear_words);
     if (!companion)
         return;
@@ -72,6 +75,7 @@ static uint32_t tile_routine(struct command_buffer *commands, const struct segme
     const struct rendering *rendering = segment->rendering;
     struct library_key key = { rendering->log2_samples ? LIBRARY_MULTISAMPLED_TILE : LIBRARY_TILE };
     key.constants[TILE_CONSTANT_HEIGHT] = 1U << layout.log2_height;
+    key.constants[TILE_CONSTANT_LAYERED] = rendering->end_layer > 1 || rendering->views;
     key.constants[TILE_CONSTANT_WORDS] =
         MAX(layout.layer_count * DEVICE_TILE_SIZE << layout.log2_height, 1);
 
@@ -105,11 +109,20 @@ static uint32_t tile_routine(struct command_buffer *commands, const struct segme
     return record_library_routine(commands, &key, descriptors, 2, NULL, 0);
 }
 
+static uint32_t untouched_phases(const struct tile_parameters *tiles)
+{
+    uint32_t phases = 0;
+    for (uint32_t phase = 0; phase < TILE_PHASES; phase++)
+        phases |= (tiles->actions[phase | TILE_BEFORE | TILE_AFTER] != 0) << phase;
+    return phases;
+}
+
 static uint32_t planner_routine(const struct routine_context *context, struct tile_grid grid,
                                 const struct tile_parameters *tiles, uint32_t tile_routine,
                                 uint32_t loop)
 {
     const struct batch_memory *memory = &context->memory;
+    bool layered = context->setup_flags & SETUP_LAYERS;
     struct plan_parameters plan = {
         .tile_count = grid.count,
         .columns = grid.columns,
@@ -117,25 +130,30 @@ static uint32_t planner_routine(const struct routine_context *context, struct ti
         .left = grid.first_column * DEVICE_TILE_SIZE,
         .top = grid.first_row << context->setup.log2_tile_height,
         .tile_height = 1U << context->setup.log2_tile_height,
-        .bins = memory->bins.address,
+        .bins = layered ? memory->layer_bins.address : memory->bins.address,
         .bin_words = memory->bin_words,
         .edges = memory->edges.address,
         .tile_lists = memory->tile_lists.address,
         .tile_routine = tile_routine,
+        .next_layer = context->draw_tiles,
         .next_batch = loop + offsetof(struct batch_loop, next_batch),
         .finish = loop + offsetof(struct batch_loop, finish),
+        .untouched_phases = untouched_phases(tiles),
         /* A resolve gives every tile work. */
         .clear_box =
             tiles->actions[TILE_LAST | TILE_AFTER] & TILE_RESOLVES ? tiles->area : tiles->clear_box,
     };
-    for (uint32_t phase = 0; phase < TILE_PHASES; phase++)
-        plan.untouched_phases |= (tiles->actions[phase | TILE_BEFORE | TILE_AFTER] != 0) << phase;
     struct device_record descriptors[] = {
         [BATCH_BINDING_MEMORY] = memory_descriptor(context->commands->gpu),
         [BATCH_BINDING_PROGRESS] = span_descriptor(memory->progress),
+        [LAYERS_BINDING_PROGRESS] = span_descriptor(memory->layers),
     };
-    return record_library_routine(context->commands, &(struct library_key){ LIBRARY_PLAN_TILES },
-                                  descriptors, 2, &plan, sizeof plan);
+    struct library_key key = { LIBRARY_PLAN_TILES };
+    key.constants[PLAN_CONSTANT_FLAGS] = (layered ? PLAN_LAYERS : 0) |
+                                         (context->rendering->views ? PLAN_VIEWS : 0) |
+                                         (context->setup_flags & SETUP_SPREAD ? PLAN_SPREAD : 0);
+    return record_library_routine(context->commands, &key, descriptors,
+                                  sizeof descriptors / sizeof *descriptors, &plan, sizeof plan);
 }
 
 static uint32_t batch_routine(struct routine_context *context, const struct segment *segment,
@@ -146,14 +164,12 @@ static uint32_t batch_routine(struct routine_context *context, const struct segm
     struct span draws =
         record_copy_of(commands, segment->draws, segment->draw_count * sizeof *segment->draws);
     struct span states = record_span(commands, segment->state_count * sizeof(struct batch_state));
-    context->setup_states =
-        record_span(commands, segment->state_count * sizeof(struct setup_state));
+    context->setup_states = record_setup_states(commands, segment);
     if (commands->error != VK_SUCCESS)
         return 0;
     context->next_round = loop + offsetof(struct batch_loop, next_round);
     context->draw_list = loop + offsetof(struct batch_loop, draw_list);
-    record_draw_routines(context, segment, gpu_pointer(commands->gpu, states.address),
-                         gpu_pointer(commands->gpu, context->setup_states.address));
+    record_draw_routines(context, segment, gpu_pointer(commands->gpu, states.address));
 
     struct batch_parameters batch = {
         .draw_count = segment->draw_count,
@@ -162,7 +178,7 @@ static uint32_t batch_routine(struct routine_context *context, const struct segm
         .max_vertex_lines = memory->vertex_records.bytes / RECORD_WORD_BYTES,
         .geometry_lists = memory->geometry_lists.address,
         .geometry_list_bytes = memory->geometry_list_bytes,
-        .planner = loop + offsetof(struct batch_loop, planner),
+        .planner = context->draw_tiles,
         .next_round = context->next_round,
         .bins = memory->bins.address,
         .bin_words = memory->bin_words,
@@ -179,6 +195,7 @@ static uint32_t batch_routine(struct routine_context *context, const struct segm
     };
     struct library_key key = { LIBRARY_BATCH };
     key.constants[BATCH_CONSTANT_CHAINS] = context->has_chains;
+    key.constants[BATCH_CONSTANT_SPREAD] = (context->setup_flags & SETUP_SPREAD) != 0;
     return record_library_routine(commands, &key, descriptors, BATCH_BINDING_COUNT, &batch,
                                   sizeof batch);
 }
@@ -190,6 +207,8 @@ static void record_loop(struct routine_context *context, const struct segment *s
     struct command_buffer *commands = context->commands;
     uint32_t loop = record_data(commands, sizeof(struct batch_loop));
     uint32_t tile = tile_routine(commands, segment, layout, tiles);
+    context->draw_tiles = record_layer_selection(context, grid.count, untouched_phases(tiles),
+                                                 loop + offsetof(struct batch_loop, planner));
     uint32_t planner = planner_routine(context, grid, tiles, tile, loop);
     uint32_t batch = batch_routine(context, segment, grid.count, loop);
     if (commands->error != VK_SUCCESS)
@@ -212,22 +231,42 @@ static void record_loop(struct routine_context *context, const struct segment *s
         .next_round = { command_group_base(0, 0, ROUND_MORE_DRAWS), start_round },
         .draw_list = { command_group_base(0, 0, ROUND_LIST), start_round },
     };
-    record(commands, command_group_base(0, 0, ROUND_FIRST_BATCH));
-    record(commands, command_call(early, loop + offsetof(struct batch_loop, batch)));
+    record_loop_calls(context, loop + offsetof(struct batch_loop, batch));
+}
+
+/* Also says which word of a plane record holds the status, if one must. */
+static struct batch_needs needs_of(const struct segment *segment,
+                                   const struct tile_parameters *tiles, uint32_t *status_word)
+{
+    struct batch_needs needs = { .has_views = segment->rendering->views };
+    if (segment->rendering->end_layer > 1 && untouched_phases(tiles))
+        needs.setup_flags |= SETUP_LAYERS;
+    bool has_viewports = false, multisampled = false;
+    for (size_t i = 0; i < segment->state_count; i++) {
+        const struct graphics_pipeline *pipeline = segment->states[i].pipeline;
+        needs.has_chains |= has_chain(pipeline);
+        needs.plane_words = MAX(needs.plane_words, pipeline->linkage.plane_words);
+        if (pipeline->linkage.writes_layer && !needs.has_views)
+            needs.setup_flags |= SETUP_LAYERS;
+        if (pipeline->polygon_mode != VK_POLYGON_MODE_FILL)
+            needs.setup_flags |= SETUP_SPREAD;
+        has_viewports |= pipeline->linkage.writes_viewport;
+        multisampled |= pipeline->fragment.multisampled;
+    }
+    if (has_viewports || needs.setup_flags & SETUP_LAYERS)
+        *status_word = needs.plane_words++;
+    needs.plane_words += multisampled ? SAMPLE_WORDS : 0;
+    return needs;
 }
 
 uint32_t record_segment(struct command_buffer *commands, const struct segment *segment)
 {
     const struct rendering *rendering = segment->rendering;
-    uint32_t used = 0, written = 0, plane_words = 0;
-    bool has_chains = false;
+    uint32_t used = 0, written = 0, status_word = 0;
     for (size_t i = 0; i < segment->state_count; i++) {
         const struct graphics_pipeline *pipeline = segment->states[i].pipeline;
-        has_chains |= has_chain(pipeline);
         used |= pipeline->used_attachments;
         written |= pipeline->written_attachments;
-        plane_words = MAX(plane_words, pipeline->linkage.plane_words +
-                                           (pipeline->fragment.multisampled ? SAMPLE_WORDS : 0));
     }
     struct tile_parameters tiles = { 0 };
     for (uint32_t phase = 0; phase < TILE_PHASES; phase++)
@@ -239,20 +278,24 @@ uint32_t record_segment(struct command_buffer *commands, const struct segment *s
     struct tile_layout layout =
         tile_layout_of(&commands->gpu->device->config, formats, rendering->log2_samples);
     struct tile_grid grid = grid_of(rendering->area, layout.log2_height);
-    struct routine_context context = { commands, rendering, .has_chains = has_chains };
+    struct batch_needs needs = needs_of(segment, &tiles, &status_word);
+    needs.tile_count = grid.count;
+    struct routine_context context = { commands, rendering, .setup_flags = needs.setup_flags,
+                                       .has_chains = needs.has_chains };
     if (commands->error == VK_SUCCESS)
-        record_error(commands, divide_batch_memory(commands->gpu, grid.count, plane_words,
-                                                   has_chains, &context.memory));
+        record_error(commands, divide_batch_memory(commands->gpu, needs, &context.memory));
     if (commands->error != VK_SUCCESS)
         return 0;
 
     uint32_t bin_words = context.memory.bin_words, row_words = grid.columns * bin_words;
     context.setup = (struct setup_batch){
-        .plane_words = plane_words,
+        .plane_words = needs.plane_words,
         .log2_tile_height = layout.log2_height,
         .first_bin = -(grid.first_row * row_words + grid.first_column * bin_words),
         .row_words = row_words,
         .bin_words = bin_words,
+        .layer_count = rendering->end_layer,
+        .status_word = status_word,
     };
     record_loop(&context, segment, layout, grid, &tiles);
     return written | rendering->clear.attachments;

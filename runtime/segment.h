@@ -25,13 +25,15 @@ struct routine_context {
     struct batch_memory memory;
     struct setup_batch setup;
     struct span setup_states;
+    uint32_t setup_flags; /* SETUP_LAYERS and SETUP_SPREAD, which hold for all or none */
     bool has_chains;
     uint32_t next_round, draw_list; /* the commands of ROUND_MORE_DRAWS and ROUND_LIST */
+    uint32_t draw_tiles;            /* those that follow set-up */
 };
 
-/* Fills in a batch_state and a setup_state for each of the segment's states. */
+/* Fills in a batch_state for each of the segment's states. */
 void record_draw_routines(const struct routine_context *context, const struct segment *segment,
-                          struct batch_state *batch_states, struct setup_state *setup_states);
+                          struct batch_state *batch_states);
 
 /* A variant of a shader that assembles the primitives of the draw. */
 struct library_key assembly_key(enum library_shader shader, const struct draw_state *state);

@@ -45,7 +45,8 @@ static void move_offsets(struct command_buffer *commands, const uint32_t counter
                          bool to_counters)
 {
     struct batch_memory memory = { 0 };
-    record_error(commands, divide_batch_memory(commands->gpu, 1, 0, false, &memory));
+    record_error(commands, divide_batch_memory(commands->gpu,
+                                               (struct batch_needs){ .tile_count = 1 }, &memory));
     uint32_t offsets = memory.progress.address + offsetof(struct batch_progress, feedback_offsets);
     if (!to_counters)
         record_fill(commands, (struct span){ offsets, FEEDBACK_BUFFERS * sizeof(uint32_t) }, 0);

@@ -10,6 +10,7 @@
 
 layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(constant_id = BATCH_CONSTANT_CHAINS) const bool CHAINS = false;
+layout(constant_id = BATCH_CONSTANT_SPREAD) const bool SPREAD = false;
 layout(push_constant) uniform Parameters { batch_parameters batch; };
 layout(binding = BATCH_BINDING_PROGRESS) buffer Progress { batch_progress progress; };
 layout(binding = BATCH_BINDING_VERTEX_SLICES) writeonly buffer VertexSlices {
@@ -318,5 +319,6 @@ void main()
         take_list(left);
     else
         take_draws(round == ROUND_FIRST_BATCH);
-    clear_bins(first_word, word_count);
+    uint parts = SPREAD ? SETUP_PARTS : 1;
+    clear_bins(first_word * parts, word_count * parts);
 }

@@ -86,6 +86,7 @@ struct batch_progress {
 #define ROUND_LIST 3u       /* adds the list that a chain has made */
 
 #define BATCH_CONSTANT_CHAINS 0 /* whether any draw of the segment has one */
+#define BATCH_CONSTANT_SPREAD 1 /* see SETUP_SPREAD */
 
 /* The push constants of `batch`, which is one warp. */
 struct batch_parameters {
@@ -131,7 +132,7 @@ struct plan_parameters {
     uint32_t bins, bin_words, edges;
     uint32_t tile_lists;
     uint32_t tile_routine; /* which must be current when the first list starts */
-    uint32_t next_batch, finish;
+    uint32_t next_layer, next_batch, finish;
     uint32_t untouched_phases; /* a bit for each phase in which an untouched tile has work */
     STRUCT(tile_box) clear_box;
 };
@@ -145,7 +146,7 @@ struct plan_parameters {
 
 struct tile_attachment {
     uint32_t address, row_pitch;
-    uint32_t sample_stride;
+    uint32_t sample_stride, layer_stride;
     uint32_t clear_words[TILE_TEXEL_WORDS];
     /* Only with a map. */
     uint32_t map, map_columns, width;
@@ -170,6 +171,7 @@ struct tile_parameters {
 /* Masks of the attachments that have a map, and of those among them that have a picture. */
 #define TILE_CONSTANT_MAPS 4
 #define TILE_CONSTANT_PICTURES 5
+#define TILE_CONSTANT_LAYERED 7 /* whether the workgroup z may name a layer other than 0 */
 /* With several samples: for each attachment, how it is resolved. */
 #define TILE_CONSTANT_RESOLVES 6
 #define TILE_RESOLVE_BITS 3u

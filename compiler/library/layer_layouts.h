@@ -24,8 +24,8 @@ struct layer_progress {
 /* The push constants of `select_layer`, which is one workgroup. */
 struct select_parameters {
     uint32_t first_layer, end_layer;
-    uint32_t untouched_phases; /* as in plan_parameters */
-    uint32_t planes, plane_words;
+    uint32_t untouched_phases;      /* as in plan_parameters */
+    uint32_t statuses, plane_words; /* the first is the address of record 0's status_word */
     uint32_t bins, layer_bins, bin_words, tile_count;
 };
 

@@ -16,6 +16,7 @@
 #include "plan_tiles.h"
 #include "present.h"
 #include "resolve.h"
+#include "select_layer.h"
 #include "setup.h"
 #include "tile.h"
 
@@ -34,6 +35,7 @@ const struct library_module library_modules[LIBRARY_SHADER_COUNT] = {
     [LIBRARY_FIND_STRIPS] = { find_strips_spirv, sizeof find_strips_spirv, "find_strips" },
     [LIBRARY_BATCH] = { batch_spirv, sizeof batch_spirv, "batch" },
     [LIBRARY_PLAN_TILES] = { plan_tiles_spirv, sizeof plan_tiles_spirv, "plan_tiles" },
+    [LIBRARY_SELECT_LAYER] = { select_layer_spirv, sizeof select_layer_spirv, "select_layer" },
     [LIBRARY_TILE] = { tile_spirv, sizeof tile_spirv, "tile" },
     [LIBRARY_FEEDBACK] = { feedback_spirv, sizeof feedback_spirv, "feedback" },
     [LIBRARY_ASSEMBLE] = { assemble_spirv, sizeof assemble_spirv, "assemble" },

@@ -3,10 +3,30 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "batch.glsl"
+#include "layer_layouts.h"
 
 layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(push_constant) uniform Parameters { plan_parameters plan; };
 layout(binding = BATCH_BINDING_PROGRESS) readonly buffer Progress { batch_progress progress; };
+layout(binding = LAYERS_BINDING_PROGRESS) readonly buffer Layers { layer_progress layers; };
+layout(constant_id = PLAN_CONSTANT_FLAGS) const uint FLAGS = 0;
+
+#define HAS(flag) ((FLAGS & (flag)) != 0)
+
+uint first_word_of(uint run)
+{
+    return progress.runs[run].first_word * (HAS(PLAN_SPREAD) ? SETUP_PARTS : 1);
+}
+
+uint runs_that_start_before(uint word)
+{
+    uint count = 0;
+    for (uint run = 0; run < progress.run_count; run += WARP) {
+        uint own = min(run + LANE, progress.run_count);
+        count += bitCount(ballot(own < progress.run_count && first_word_of(own) < word));
+    }
+    return count;
+}
 
 // A bit for each of up to 32 words of a bin that is not zero.
 uint touched_words(uint bin, uint first, uint count)
@@ -28,8 +48,12 @@ void emit_raster(inout uint at, uint bin, uint run, uint first, uint count)
 
 void emit_run(inout uint at, uint bin, uint run)
 {
-    uint first = STAGE_NONE, last = 0, end = progress.runs[run + 1].first_word;
-    for (uint word = progress.runs[run].first_word; word < end; word += 32) {
+    uint first = STAGE_NONE, last = 0, end = first_word_of(run + 1), word = first_word_of(run);
+    if (HAS(PLAN_LAYERS)) {
+        word = max(word, layers.first_word);
+        end = min(end, layers.end_word);
+    }
+    for (; word < end; word += 32) {
         uint touched = touched_words(bin, word, min(end - word, 32));
         first = touched != 0 ? min(first, word + findLSB(touched)) : first;
         last = touched != 0 ? word + findMSB(touched) : last;
@@ -42,17 +66,22 @@ void emit_run(inout uint at, uint bin, uint run)
 // only its own.
 void emit_runs(inout uint at, uint bin, bool exists)
 {
-    for (uint run = 0; run < progress.run_count;) {
-        uint own = min(run + LANE, progress.run_count - 1), singles = 0;
-        if (progress.run_count > 1) {
-            uint words = progress.runs[own + 1].first_word - progress.runs[own].first_word;
+    uint run = 0, end = progress.run_count;
+    if (HAS(PLAN_LAYERS)) {
+        run = max(runs_that_start_before(layers.first_word + 1), 1) - 1;
+        end = runs_that_start_before(layers.end_word);
+    }
+    while (run < end) {
+        uint own = min(run + LANE, end - 1), singles = 0;
+        if (end > 1) {
+            uint words = first_word_of(own + 1) - first_word_of(own);
             uint single = ballot(words == 1 && own == run + LANE);
             singles = bitCount(single & ~(single + 1));
         }
         if (exists && singles == 0)
             emit_run(at, bin, run);
         if (exists && singles != 0) {
-            uint word = progress.runs[run].first_word;
+            uint word = first_word_of(run);
             for (uint rest = touched_words(bin, word, singles); rest != 0; rest &= rest - 1)
                 emit_raster(at, bin, run + findLSB(rest), word + findLSB(rest), 1);
         }
@@ -82,16 +111,17 @@ void main()
         return;
     bool is_touched = at != runs;
     bool has_work = is_touched || ((plan.untouched_phases >> phase & 1) != 0 && meets_clear(x, y));
+    uint z = phase | (HAS(PLAN_LAYERS | PLAN_VIEWS) ? layers.layer << TILE_LAYER_SHIFT : 0);
     if (has_work) {
         uint head = list;
-        emit(head, command_group_base(x, y, phase | TILE_BEFORE | (is_touched ? 0 : TILE_AFTER)));
+        emit(head, command_group_base(x, y, z | TILE_BEFORE | (is_touched ? 0 : TILE_AFTER)));
         emit(head, command_dispatch(1, 1, 1));
     } else {
         at = list;
     }
     if (is_touched) {
         emit(at, command_call(EARLY, plan.tile_routine));
-        emit(at, command_group_base(x, y, phase | TILE_AFTER));
+        emit(at, command_group_base(x, y, z | TILE_AFTER));
         emit(at, command_dispatch(1, 1, 1));
     }
 
@@ -99,6 +129,8 @@ void main()
     uint later = ballot(has_work) >> LANE >> 1;
     uint next = later != 0 ? tile + 1 + findLSB(later) : (tile | WARP - 1) + 1;
     uint end = (phase & TILE_LAST) != 0 ? plan.finish : plan.next_batch;
+    if (HAS(PLAN_LAYERS) && layers.following != 0)
+        end = plan.next_layer;
     uint target = next < plan.tile_count ? plan.tile_lists + next * list_bytes : end;
     if (has_work || LANE == 0)
         emit(at, command_jump(EARLY, target));

@@ -20,7 +20,8 @@
 #define STAGE_BINDING_OCCLUSION 7           /* holds the word that counts fragments */
 #define STAGE_BINDING_PUSH_CONSTANTS 8      /* a descriptor for each state; see vertex_slice */
 #define STAGE_BINDING_CHAIN 9               /* a chain_progress */
-#define STAGE_BINDING_COUNT 10
+#define STAGE_BINDING_VIEW 10               /* with multiview, starts with ViewIndex */
+#define STAGE_BINDING_COUNT 11
 
 #define STAGE_MAX_VERTEX_BINDINGS 16
 #define STAGE_MAX_VIEWPORTS 16
@@ -115,6 +116,7 @@ struct vertex_parameters {
 #define PLANE_FLAG_CROSSES 0x80000000u
 #define PLANE_FLAGS_ID_SHIFT 1 /* PrimitiveId is in the bits between those two */
 
+/* If the last stage writes ViewportIndex, there is one of these for each viewport. */
 struct fragment_parameters {
     uint32_t plane_words; /* of every record of the batch: at least what any of its draws needs */
     uint32_t occlusion_offset; /* in bytes */
@@ -125,6 +127,7 @@ struct fragment_parameters {
     uint32_t stencil_reference[2]; /* front and back; these three are at most 255 */
     uint32_t stencil_compare_mask[2];
     uint32_t stencil_write_mask[2];
+    uint32_t status_word; /* of a plane record: holds a VERTEX_STATUS, if viewports are chosen */
 };
 
 /* ---- Tiles ----

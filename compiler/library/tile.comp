@@ -21,6 +21,7 @@ layout(constant_id = TILE_CONSTANT_COLORS) const uint COLORS = 0;
 layout(constant_id = TILE_CONSTANT_DEPTH_STENCIL) const uint DEPTH_STENCIL = 0;
 layout(constant_id = TILE_CONSTANT_MAPS) const uint MAPS = 0;
 layout(constant_id = TILE_CONSTANT_PICTURES) const uint PICTURES = 0;
+layout(constant_id = TILE_CONSTANT_LAYERED) const bool LAYERED = false;
 layout(binding = 1) readonly buffer Parameters { tile_parameters parameters; };
 
 shared uint tile[WORDS];
@@ -51,6 +52,8 @@ uint row_start(attachment a, uint y)
 #ifdef MULTISAMPLED
     image.address += a.plane * image.sample_stride;
 #endif
+    if (LAYERED)
+        image.address += (gl_WorkGroupID.z >> TILE_LAYER_SHIFT) * image.layer_stride;
     return (image.address + y * image.row_pitch + CORNER.x * a.bytes) / 4;
 }
 
@@ -287,7 +290,8 @@ void act(uint action, uint index, uint size_code, inout uint start)
 
 void main()
 {
-    uint action = parameters.actions[gl_WorkGroupID.z], start = 0;
+    uint phase = LAYERED ? gl_WorkGroupID.z % TILE_PHASES : gl_WorkGroupID.z;
+    uint action = parameters.actions[phase], start = 0;
     ACT_ON_COLOR(0);
     ACT_ON_COLOR(1);
     ACT_ON_COLOR(2);

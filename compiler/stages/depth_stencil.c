@@ -1,6 +1,7 @@
 /* depth_stencil.c: the two tests, on the texel in the tile. Testing and writing are apart, since a
  * shader that may discard runs between them. */
 #include "compiler/stages/fragment.h"
+#include "compiler/stages/routing.h"
 #include "compiler/stages/vulkan_numbers.h"
 
 enum { DEPTH, STENCIL, STENCIL_MAX = 255 };
@@ -86,8 +87,8 @@ static struct ir_instr *encode_depth(struct fragment *f, enum format format, str
 {
     struct ir_builder *b = f->l.b;
     if (f->state->depth_clamp)
-        depth = OP(FMIN, OP(FMAX, depth, FRAGMENT_PARAMETER(f, depth_low, NULL)),
-                   FRAGMENT_PARAMETER(f, depth_high, NULL));
+        depth = OP(FMIN, OP(FMAX, depth, FRAGMENT_PARAMETER(f, depth_low, viewport_offset(f))),
+                   FRAGMENT_PARAMETER(f, depth_high, viewport_offset(f)));
     if (format_info[format].channels[DEPTH].numeric == NUMERIC_SFLOAT)
         return expand_clamp(b, depth, 0, 1);
     struct ir_instr *words[FORMAT_MAX_WORDS];

@@ -5,6 +5,7 @@
 #include "backend-rtl/codegen/lower.h"
 #include "backend-rtl/device/layouts.h"
 #include "compiler/stages/fragment.h"
+#include "compiler/stages/routing.h"
 #include "ir/address.h"
 #include "ir/aggregate.h"
 
@@ -110,7 +111,7 @@ void find_position(struct fragment *f)
     f->dx = OP(FSUB, f->centre[0], record_word(f, PLANE_X, NULL));
     f->dy = OP(FSUB, f->centre[1], record_word(f, PLANE_Y, NULL));
     f->z = evaluate(f, PLANE_Z, NULL, f->dx, f->dy, NULL);
-    f->depth_scale = FRAGMENT_PARAMETER(f, depth_scale, NULL);
+    f->depth_scale = FRAGMENT_PARAMETER(f, depth_scale, viewport_offset(f));
     f->depth = OP(FADD, OP(FMUL, f->z, f->depth_scale), record_word(f, PLANE_DEPTH_OFFSET, NULL));
     b->exact = false;
 }
@@ -250,7 +251,7 @@ static struct ir_instr *builtin_component(struct fragment *f, const struct ir_va
     case SpvBuiltInSampleId: return f->samples->number;
     case SpvBuiltInLayer:
     case SpvBuiltInViewportIndex:
-    case SpvBuiltInViewIndex:
+    case SpvBuiltInViewIndex: return fragment_route(f, var->io.builtin);
     case SpvBuiltInDeviceIndex: return U32(0);
     default: stage_refuse_builtin(&f->l, var);
     }
@@ -275,14 +276,29 @@ static bool reads_input_attachment(const struct ir_instr *instr)
 }
 
 /* An earlier subpass has left the attachment in memory, so it is read as a texture. */
-static void fetch_at_pixel(struct fragment *f, struct ir_instr *load)
+static void fetch_at_pixel(struct fragment *f, struct ir_instr *load, const struct ir_instr *end)
 {
     struct ir_builder *b = f->l.b;
-    struct ir_image_info plain = { SpvDim2D, .multisampled = load->type->image.multisampled };
-    load->op = IR_OP_IMAGE_FETCH;
-    load->type = ir_type_opaque(b->shader->arena, IR_TYPE_IMAGE, load->type->element, plain);
-    for (unsigned axis = 0; axis < 2; axis++) /* the coordinates follow the image */
-        load->src[1 + axis] = OP(IADD, f->pixel[axis], load->src[1 + axis]);
+    struct ir_instr *layer = attachment_layer(f);
+    struct ir_image_info plain = { SpvDim2D, .arrayed = layer != NULL,
+                                   .multisampled = load->type->image.multisampled };
+    const struct ir_type *type =
+        ir_type_opaque(b->shader->arena, IR_TYPE_IMAGE, load->type->element, plain);
+    struct ir_instr *srcs[IR_IMAGE_SRC_COUNT], **place = &srcs[IR_IMAGE_SRC_COORD];
+    for (unsigned role = 0; role < IR_IMAGE_SRC_COUNT; role++)
+        srcs[role] = ir_image_src(load, role);
+    for (unsigned axis = 0; axis < 2; axis++)
+        place[axis] = OP(IADD, f->pixel[axis], place[axis]);
+    place[2] = layer;
+    struct ir_instr *fetch = ir_image(b, IR_OP_IMAGE_FETCH, type, load->components, srcs);
+    fetch->mode = load->mode;
+    fetch->flags = load->flags;
+    /* Nothing may stand between a tuple and its parts. */
+    for (struct ir_instr *part = load->next; part != end; part = part->next) {
+        if (part->op == IR_OP_EXTRACT && part->src[0] == load)
+            part->src[0] = fetch;
+    }
+    ir_replace(load, U32(0));
 }
 
 void lower_inputs(struct fragment *f, struct ir_instr *first, struct ir_instr *end)
@@ -299,7 +315,7 @@ void lower_inputs(struct fragment *f, struct ir_instr *first, struct ir_instr *e
         const struct ir_var *var = ir_accessed_var(instr);
         *b = ir_builder_before(b->shader, instr);
         if (reads_input_attachment(instr))
-            fetch_at_pixel(f, instr);
+            fetch_at_pixel(f, instr, end);
         if (!var || var->mode != IR_MODE_INPUT)
             continue;
         bool is_varying = var->io.builtin == IR_UNSET || var->io.builtin == SpvBuiltInClipDistance;

@@ -4,6 +4,7 @@
 
 #include "compiler/library/chain_layouts.h"
 #include "compiler/stages/lowering.h"
+#include "compiler/stages/routing.h"
 
 /* What one invocation has emitted to a stream so far. All are local variables. */
 struct stream {
@@ -197,7 +198,7 @@ static struct ir_instr *builtin_input(struct geometry *g, const struct ir_var *v
     switch (var->io.builtin) {
     case SpvBuiltInPrimitiveId: return load_entry(g, U32(LIST_ID));
     case SpvBuiltInInvocationId: return OP(UMOD, number, U32(g->info->invocations));
-    case SpvBuiltInViewIndex:
+    case SpvBuiltInViewIndex: return stage_view_index(&g->l);
     case SpvBuiltInDeviceIndex: return U32(0);
     default: stage_refuse_builtin(&g->l, var);
     }

@@ -2,6 +2,7 @@
 
 #include <spirv/unified1/spirv.h>
 
+#include "compiler/stages/routing.h"
 #include "ir/address.h"
 #include "ir/aggregate.h"
 
@@ -284,6 +285,7 @@ void stage_link_chain(struct stage_chain *chain, struct diag *diag, bool keep_ou
                    shaders[IR_STAGE_GEOMETRY]);
         link_geometry(diag, shaders[IR_STAGE_GEOMETRY], linkage);
     }
+    link_routes(chain, last);
     for (enum ir_stage stage = IR_STAGE_VERTEX; stage < IR_STAGE_FRAGMENT; stage++)
         linkage->record_words[HEDDLE_STAGE_VERTEX + stage] =
             chain->outputs[stage].linkage.vertex_words;

@@ -27,11 +27,13 @@ struct stage_link {
     uint32_t clip_distances;       /* that the last stage writes */
     bool is_last;                  /* before set-up */
     bool keeps_point_size;         /* even if no points are drawn */
+    bool multiview;
 };
 
 /* The stages of a pipeline, by enum ir_stage. Any may be NULL. */
 struct stage_chain {
     const struct ir_shader *shaders[IR_STAGE_FRAGMENT + 1];
+    bool multiview;
     struct stage_link outputs[IR_STAGE_FRAGMENT];
 };
 

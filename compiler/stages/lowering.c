@@ -16,6 +16,7 @@ static struct ir_var *driver_buffer(struct lowering *l, unsigned binding)
         [STAGE_BINDING_FRAGMENT_PARAMETERS] = "fragment_parameters",
         [STAGE_BINDING_OCCLUSION] = "occlusion_count",
         [STAGE_BINDING_PUSH_CONSTANTS] = "push_constants",
+        [STAGE_BINDING_VIEW] = "view",
         [STAGE_BINDING_CHAIN] = "chain",
     };
     if (l->buffers[binding])

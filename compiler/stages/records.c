@@ -1,5 +1,6 @@
 /* records.c: how the stages before set-up write their outputs and read those of the one before. */
 #include "compiler/stages/lowering.h"
+#include "compiler/stages/routing.h"
 #include "ir/address.h"
 #include "ir/aggregate.h"
 
@@ -29,7 +30,7 @@ void stage_write_record(struct lowering *l, struct ir_instr *record, bool points
             values[stage_signal(b->shader->arena->diag, b->shader, *var, i)] =
                 ir_load_deref(b, (*var)->deref, i);
 
-    struct ir_instr *status = U32(0);
+    struct ir_instr *status = route_status(l);
     for (unsigned signal = 0; signal < SIGNAL_COUNT; signal++) {
         struct ir_instr *value = values[signal] ? values[signal] : U32(0);
         bool wanted = signal != SIGNAL_POINT_SIZE || points || link->keeps_point_size;

@@ -2,6 +2,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include "compiler/stages/lowering.h"
+#include "compiler/stages/routing.h"
 
 struct vertex {
     struct lowering l;
@@ -67,7 +68,7 @@ static struct ir_instr *builtin_input(struct vertex *v, const struct ir_var *var
     case SpvBuiltInBaseVertex: return SLICE(v, base_vertex);
     case SpvBuiltInBaseInstance: return SLICE(v, base_instance);
     case SpvBuiltInDrawIndex: return SLICE(v, draw_index);
-    case SpvBuiltInViewIndex:
+    case SpvBuiltInViewIndex: return stage_view_index(&v->l);
     case SpvBuiltInDeviceIndex: return ir_u32(v->l.b, 0);
     default: stage_refuse_builtin(&v->l, var);
     }

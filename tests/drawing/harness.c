@@ -91,7 +91,7 @@ void make_framebuffer(struct target *target)
                                      target->views,
                                      target->size.width,
                                      target->size.height,
-                                     target->layers };
+                                     target->multiview ? 1 : target->layers };
     OK(vkCreateFramebuffer(vk.device, &info, NULL, &target->framebuffer));
     own(VK_OBJECT_TYPE_FRAMEBUFFER, target->framebuffer);
 }
@@ -215,6 +215,11 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, &parts.viewport,
         1, &parts.scissor
     };
+    if (parts.viewport_count) {
+        viewport.viewportCount = viewport.scissorCount = parts.viewport_count;
+        viewport.pViewports = parts.viewports;
+        viewport.pScissors = parts.scissors;
+    }
     VkPipelineMultisampleStateCreateInfo samples = {
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT

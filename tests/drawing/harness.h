@@ -10,6 +10,10 @@
 /* A device with so little memory that a batch holds only hundreds of primitives, or 64 draws. The
  * instance keeps that config. */
 int open_small_device(void **state);
+/* A test whose device is a small one if the program has an argument. */
+#define DRAWING_TEST(test, argc)                                                                   \
+    cmocka_unit_test_setup_teardown(test##_case, (argc) > 1 ? open_small_device : open_device,     \
+                                    close_device)
 /* From HEDDLE_SEEDS=FIRST:END, or else from 0 to the given end. */
 void seed_range(uint32_t *first, uint32_t *end);
 
@@ -20,6 +24,7 @@ struct target {
     VkFormat formats[MAX_ATTACHMENTS]; /* colours, then any depth and stencil, then 0 */
     VkAttachmentDescription operations[MAX_ATTACHMENTS];
     const VkRenderPassCreateInfo *subpasses; /* NULL for one that draws to all */
+    bool multiview;                          /* as those subpasses say */
 
     uint32_t count, color_count;
     struct image images[MAX_ATTACHMENTS];
@@ -61,6 +66,9 @@ struct pipeline_parts {
     VkPipelineColorBlendStateCreateInfo blend;
     VkPipelineDynamicStateCreateInfo dynamic;
     const char *geometry_file; /* may be NULL */
+    uint32_t viewport_count;   /* unless it is 0, these arrays replace `viewport` and `scissor` */
+    const VkViewport *viewports;
+    const VkRect2D *scissors;
 };
 
 /* Triangles over the whole target, with no vertex input, tests or blending. */

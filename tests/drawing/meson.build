@@ -1,11 +1,14 @@
 drawing_harness_dep = declare_dependency(dependencies: image_harness_dep,
   link_with: static_library('drawing_harness', 'compare.c', 'harness.c', 'random_draws.c',
-    'rectangles.c', 'small_draws.c',
+    'rectangles.c', 'routed.c', 'small_draws.c',
     dependencies: image_harness_dep, build_by_default: false))
 
 # For each program, its runs: the device, any argument, seeds for those that take them, and suites.
 drawing_tests = {
   'draws': [['emu', [], '', []], ['emu', 'small batches', '', []], ['check', [], '', ['slow']]],
+  'layers': [['emu', 'small batches', '', []], ['emu', [], '', ['long']],
+             ['check', 'small batches', '', ['long']]],
+  'outlines': [['emu', 'small batches', '', []], ['check', [], '', ['long']]],
   'passes': [['emu', [], '', []], ['check', [], '', ['slow']]],
   'feedback': [['emu', 'small batches', '0:12', []], ['check', [], '12:14', ['slow']],
                ['emu', 'small batches', '14:300', ['long']]],
@@ -16,7 +19,7 @@ foreach name, runs : drawing_tests
   program = executable('test_' + name, f'test_@name@.c', dependencies: drawing_harness_dep,
     build_by_default: false)
   set_variable('test_' + name, program)
-  drivers = name in ['draws', 'passes'] ? driver_env : random_images_env # which lets lavapipe be seen
+  drivers = name in ['draws', 'layers', 'outlines', 'passes'] ? driver_env : random_images_env # which lets lavapipe be seen
   foreach run : runs
     test(' '.join([name, 'on', run[0], run[1], run[2].replace(':', ' to ')]).strip(), program,
       args: run[1], env: drivers + {'HEDDLE_DEVICE': run[0], 'HEDDLE_SEEDS': run[2]},

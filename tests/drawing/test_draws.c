@@ -315,18 +315,16 @@ TEST(a_pipeline_shows_both_of_its_programs)
 
 int main(int argc, char **argv)
 {
-    int (*open)(void **) = argc > 1 ? open_small_device : open_device;
-#define DRAW_TEST(test) cmocka_unit_test_setup_teardown(test##_case, open, close_device)
     const struct CMUnitTest tests[] = {
-        DRAW_TEST(a_jittered_mesh_covers_each_pixel_once),
-        DRAW_TEST(an_equal_test_after_a_depth_pass_loses_no_pixel),
-        DRAW_TEST(many_draws_keep_their_order),
-        DRAW_TEST(small_draws_keep_their_own_push_constants_and_scissors),
-        DRAW_TEST(lines_take_a_dynamic_width),
-        DRAW_TEST(occlusion_queries_count_fragments),
-        DRAW_TEST(no_primitive_of_a_huge_draw_is_lost),
-        DRAW_TEST(untouched_tiles_are_left_alone),
-        DRAW_TEST(a_pipeline_shows_both_of_its_programs),
+        DRAWING_TEST(a_jittered_mesh_covers_each_pixel_once, argc),
+        DRAWING_TEST(an_equal_test_after_a_depth_pass_loses_no_pixel, argc),
+        DRAWING_TEST(many_draws_keep_their_order, argc),
+        DRAWING_TEST(small_draws_keep_their_own_push_constants_and_scissors, argc),
+        DRAWING_TEST(lines_take_a_dynamic_width, argc),
+        DRAWING_TEST(occlusion_queries_count_fragments, argc),
+        DRAWING_TEST(no_primitive_of_a_huge_draw_is_lost, argc),
+        DRAWING_TEST(untouched_tiles_are_left_alone, argc),
+        DRAWING_TEST(a_pipeline_shows_both_of_its_programs, argc),
     };
     /* It would take minutes on the RTL. */
     const char *device = getenv("HEDDLE_DEVICE");

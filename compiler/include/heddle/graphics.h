@@ -28,6 +28,7 @@ struct heddle_stages {
     const struct heddle_shader *vertex;
     const struct heddle_shader *fragment; /* this and the rest may be NULL */
     const struct heddle_shader *tess_control, *tess_evaluation, *geometry;
+    bool multiview; /* without which ViewIndex is 0 */
 };
 
 /* The shader of a stage from HEDDLE_STAGE_VERTEX to HEDDLE_STAGE_FRAGMENT. */
@@ -60,6 +61,7 @@ struct heddle_linkage {
     uint32_t record_words[HEDDLE_STAGE_FRAGMENT]; /* by the heddle_stage that writes them */
     uint32_t drawn_corners; /* of the last stage's primitives; 0 if that is the vertex shader */
     struct heddle_geometry_info geometry;
+    bool writes_layer, writes_viewport; /* in the last stage */
 };
 
 HEDDLE_API bool heddle_stages_link(const struct heddle_stages *stages,
