@@ -200,7 +200,7 @@ void job_compile_lone_stage(struct job *job)
         struct heddle_fragment_state state = plain_fragment_state(job);
         compile_stage(job, &chain, &(struct stage_request){ .fragment = &state });
     } else {
-        struct heddle_chain_state state = { 0 };
+        struct heddle_chain_state state = { .patch_vertices = chain.patch.info.vertices };
         compile_stage(job, &chain, &(struct stage_request){ .chain_state = &state });
     }
 }

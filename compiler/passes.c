@@ -179,6 +179,10 @@ void compiler_lower_stage(struct ir_shader *shader, const struct pass_options *o
     const struct pipeline pipeline = new_pipeline(shader, options, scratch), *p = &pipeline;
     if (shader->stage == IR_STAGE_VERTEX) {
         run(p, "lower_vertex", lower_vertex);
+    } else if (shader->stage == IR_STAGE_TESS_CONTROL) {
+        run(p, "lower_tess_control", lower_tess_control);
+    } else if (shader->stage == IR_STAGE_TESS_EVALUATION) {
+        run(p, "lower_tess_evaluation", lower_tess_evaluation);
     } else if (shader->stage == IR_STAGE_GEOMETRY) {
         run(p, "lower_geometry", lower_geometry);
     } else {
@@ -213,7 +217,12 @@ void compiler_look_up_descriptors(struct ir_shader *shader, const struct pass_op
 
 bool compiler_has_pass(const char *name)
 {
-    static const char *const others[] = { "input", "all", "lower_vertex", "lower_geometry",
+    static const char *const others[] = { "input",
+                                          "all",
+                                          "lower_vertex",
+                                          "lower_tess_control",
+                                          "lower_tess_evaluation",
+                                          "lower_geometry",
                                           "lower_fragment" };
     for (size_t i = 0; i < ARRAY_COUNT(others); i++)
         if (strcmp(name, others[i]) == 0)

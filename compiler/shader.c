@@ -99,8 +99,7 @@ struct pass_options job_pass_options(struct job *job, const struct heddle_debug_
 
 static bool is_drawn(const struct ir_shader *shader)
 {
-    return shader->stage == IR_STAGE_VERTEX || shader->stage == IR_STAGE_GEOMETRY ||
-           shader->stage == IR_STAGE_FRAGMENT;
+    return shader->stage != IR_STAGE_COMPUTE;
 }
 
 static void fix_formats(struct job *job, struct ir_shader *shader)
@@ -261,9 +260,6 @@ void job_check_pipeline(struct job *job)
 {
     const struct heddle_shader *shader = job->compiled;
     const struct heddle_reflection *reflection = &shader->reflection;
-    if (reflection->entry_point.stage != HEDDLE_STAGE_COMPUTE && !is_drawn(shader->ir))
-        REFUSE(job, DIAG_UNSUPPORTED, "this is a %s shader, and the core runs no tessellation",
-               stage_name(reflection->entry_point.stage));
     uint32_t core_size = heddle_subgroup_size(job->pipeline->config);
     if (is_drawn(shader->ir) && !job->pipeline->config->descriptor_unit)
         REFUSE(job, DIAG_UNSUPPORTED, "a %s shader needs descriptor_unit = 1",

@@ -79,8 +79,10 @@ void record_chain(const struct routine_context *context, const struct draw_state
     chain.consumer = record_outputs(&chain);
     if (pipeline->shaders.geometry)
         record_geometry_stage(&chain);
-    /* With tessellation, record_tessellation takes the place of these two lines. */
-    record_assembly(&chain, batch_state);
+    if (pipeline->shaders.tess_evaluation)
+        record_tessellation(&chain, batch_state);
+    else
+        record_assembly(&chain, batch_state);
     batch_state->chain = chain.consumer;
 
     /* A slice's neighbours may take one more block. */

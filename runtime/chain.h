@@ -39,6 +39,11 @@ static inline uint32_t record_bytes(uint32_t count, uint32_t words)
     return howmany(count, RECORD_BLOCK) * words * RECORD_WORD_BYTES;
 }
 
+/* tessellation_stages.c */
+
+/* Makes the two stages and the tessellator the consumer of the vertex program's records. */
+void record_tessellation(struct chain *chain, struct batch_state *batch_state);
+
 /* geometry_stage.c */
 
 /* Makes the geometry stage the consumer, ahead of the present one. */

@@ -207,9 +207,9 @@ static struct batch_state batch_state_of(struct builder *b)
 {
     const struct graphics_pipeline *pipeline = b->state->pipeline;
     struct batch_state state = {
-        .span = TOPOLOGY_SPAN(pipeline->topology),
+        .span = primitive_span(pipeline),
         /* With restart, a primitive may start at any element. */
-        .step = restarts(b->state) ? 1 : TOPOLOGY_STRIDE(pipeline->topology),
+        .step = restarts(b->state) ? 1 : primitive_stride(pipeline),
         .flags = (b->state->index_bytes ? BATCH_INDEXED : 0) |
                  (pipeline->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN ? BATCH_FAN : 0) |
                  (has_neighbors(pipeline) ? BATCH_NEIGHBORS : 0),

@@ -67,6 +67,7 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_geometryShader] = RASTERIZER,
     [FEATURE_geometryStreams] = RASTERIZER,
     [FEATURE_shaderTessellationAndGeometryPointSize] = RASTERIZER,
+    [FEATURE_tessellationShader] = RASTERIZER,
     [FEATURE_independentBlend] = RASTERIZER,
     [FEATURE_indexTypeUint8] = RASTERIZER,
     [FEATURE_inheritedQueries] = RASTERIZER,

@@ -144,7 +144,8 @@ static VkResult choose_drawn(const struct gpu *gpu, const VkGraphicsPipelineCrea
         find_in_chain(info->pRasterizationState->pNext,
                       VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT);
     pipeline->drawn_stream = stream ? MIN(stream->rasterizationStream, HEDDLE_MAX_STREAMS - 1) : 0;
-    uint32_t given = TOPOLOGY_SPAN(pipeline->topology);
+    uint32_t given = pipeline->shaders.tess_evaluation ? linkage->tessellation.corners
+                                                       : primitive_span(pipeline);
     if (given != linkage->geometry.input_corners)
         return report_error(
             gpu->physical, VK_ERROR_UNKNOWN,

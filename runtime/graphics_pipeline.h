@@ -3,6 +3,7 @@
 #ifndef HEDDLE_RUNTIME_GRAPHICS_PIPELINE_H
 #define HEDDLE_RUNTIME_GRAPHICS_PIPELINE_H
 
+#include "compiler/library/setup_layouts.h"
 #include "compiler/library/stage_layouts.h"
 #include "heddle/graphics.h"
 #include "runtime/pipeline.h"
@@ -34,6 +35,7 @@ struct graphics_pipeline {
     VkPrimitiveTopology topology;
     VkPrimitiveTopology drawn_topology; /* what set-up sees: a list, after a chain */
     uint32_t drawn_stream;
+    bool has_lower_origin; /* of the tessellation domain */
     bool restart, discards, biases_depth;
     uint32_t viewport_count;
     VkPolygonMode polygon_mode; /* FILL unless triangles are drawn */
@@ -62,6 +64,20 @@ static inline bool is_graphics_pipeline(VkPipeline handle)
 static inline bool has_chain(const struct graphics_pipeline *pipeline)
 {
     return pipeline->linkage.drawn_corners != 0;
+}
+
+/* The elements of one primitive as the vertex program sees it, and how far on the next one starts.
+ */
+static inline uint32_t primitive_span(const struct graphics_pipeline *pipeline)
+{
+    uint32_t patch = pipeline->chain_state.patch_vertices;
+    return patch ? patch : TOPOLOGY_SPAN(pipeline->topology);
+}
+
+static inline uint32_t primitive_stride(const struct graphics_pipeline *pipeline)
+{
+    uint32_t patch = pipeline->chain_state.patch_vertices;
+    return patch ? patch : TOPOLOGY_STRIDE(pipeline->topology);
 }
 
 /* Accepts NULL. */

@@ -159,6 +159,28 @@ static void read_attachments(const struct gpu *gpu, const VkGraphicsPipelineCrea
                            format_aspects(subpass->formats[TILE_DEPTH_STENCIL]), pipeline);
 }
 
+static VkResult read_tessellation(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
+                                  struct graphics_pipeline *pipeline)
+{
+    bool has_patches = pipeline->topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+    if (has_patches != (pipeline->shaders.tess_control || pipeline->shaders.tess_evaluation))
+        return report_error(gpu->physical, VK_ERROR_UNKNOWN,
+                            "tessellation shaders and a list of patches need each other");
+    if (!has_patches)
+        return VK_SUCCESS;
+    const VkPipelineTessellationStateCreateInfo *state = info->pTessellationState;
+    if (!state->patchControlPoints || state->patchControlPoints > HEDDLE_MAX_PATCH_VERTICES)
+        return report_error(gpu->physical, VK_ERROR_UNKNOWN,
+                            "a patch has 1 to %d control points, not %u", HEDDLE_MAX_PATCH_VERTICES,
+                            state->patchControlPoints);
+    pipeline->chain_state.patch_vertices = state->patchControlPoints;
+    const VkPipelineTessellationDomainOriginStateCreateInfo *origin = find_in_chain(
+        state->pNext, VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_DOMAIN_ORIGIN_STATE_CREATE_INFO);
+    pipeline->has_lower_origin =
+        origin && origin->domainOrigin == VK_TESSELLATION_DOMAIN_ORIGIN_LOWER_LEFT;
+    return VK_SUCCESS;
+}
+
 /* Binding a pipeline must not disturb the state that it lacks, so that counts as dynamic. */
 static uint32_t absent_state(const struct graphics_pipeline *pipeline)
 {
@@ -189,8 +211,6 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
     pipeline->vertex.push_by_state = true;
     pipeline->vertex.points = pipeline->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
     pipeline->discards = info->pRasterizationState->rasterizerDiscardEnable;
-    if (pipeline->topology >= VK_PRIMITIVE_TOPOLOGY_PATCH_LIST)
-        return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT, "Heddle draws no patches");
     if (!pipeline->discards) {
         VkResult result = read_multisampling(gpu, info, &pipeline->fragment);
         if (result == VK_SUCCESS)
@@ -201,5 +221,7 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
         read_attachments(gpu, info, pipeline);
     }
     pipeline->dynamic_mask |= absent_state(pipeline);
-    return read_vertex_input(gpu, info->pVertexInputState, pipeline);
+    VkResult result = read_tessellation(gpu, info, pipeline);
+    return result == VK_SUCCESS ? read_vertex_input(gpu, info->pVertexInputState, pipeline)
+                                : result;
 }

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "compiler/library/setup_layouts.h"
+#include "compiler/library/tessellation_layouts.h"
 #include "heddle/config_file.h"
 #include "runtime/drawing.h"
 #include "runtime/queue.h"
@@ -86,6 +87,16 @@ static void add_graphics_limits(const struct heddle_config *config, VkPhysicalDe
     limits->maxVertexInputAttributeOffset = limits->maxVertexInputBindingStride = UINT16_MAX;
     limits->maxVertexOutputComponents = limits->maxFragmentInputComponents =
         4 * HEDDLE_MAX_VARYING_LOCATIONS;
+    limits->maxTessellationGenerationLevel = MAX_TESSELLATION_LEVEL;
+    limits->maxTessellationPatchSize = HEDDLE_MAX_PATCH_VERTICES;
+    limits->maxTessellationControlPerVertexInputComponents =
+        limits->maxTessellationControlPerVertexOutputComponents =
+            limits->maxTessellationControlPerPatchOutputComponents =
+                4 * HEDDLE_MAX_VARYING_LOCATIONS;
+    limits->maxTessellationEvaluationInputComponents =
+        limits->maxTessellationEvaluationOutputComponents = 4 * HEDDLE_MAX_VARYING_LOCATIONS;
+    limits->maxTessellationControlTotalOutputComponents =
+        4 * HEDDLE_MAX_VARYING_LOCATIONS * (HEDDLE_MAX_PATCH_VERTICES + 1);
     limits->maxGeometryInputComponents = limits->maxGeometryOutputComponents =
         4 * HEDDLE_MAX_VARYING_LOCATIONS;
     limits->maxGeometryShaderInvocations = HEDDLE_MAX_GEOMETRY_INVOCATIONS;
@@ -159,8 +170,7 @@ void heddle_GetPhysicalDeviceProperties(VkPhysicalDevice handle,
 
 static VkShaderStageFlags subgroup_stages(const struct physical_device *physical)
 {
-    VkShaderStageFlags drawn =
-        VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_GEOMETRY_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+    VkShaderStageFlags drawn = VK_SHADER_STAGE_ALL_GRAPHICS;
     return VK_SHADER_STAGE_COMPUTE_BIT | (has_part(physical, RASTERIZER) ? drawn : 0);
 }
 

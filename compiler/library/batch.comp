@@ -243,6 +243,11 @@ void take_draws(bool from_start)
             setup_slices[slice] = own;
             if (has_chain)
                 chain.slice = own;
+            if (has_chain && state.group_patches != 0) {
+                chain.tessellation.control_groups =
+                    uint[](divide_up(own.primitives, state.group_patches), 1, 1);
+                chain.tessellation.next_patch = chain.tessellation.next_primitive = 0;
+            }
         }
         uint routines[] = state.geometry_routines;
         uint lanes = primitives * instances;

@@ -62,6 +62,7 @@ struct batch_state {
     uint32_t chain;                              /* their commands; 0 for any other draw */
     uint32_t most_primitives, most_vertex_lines; /* of a slice */
     uint32_t drawn_list, listed_setup_routine;
+    uint32_t group_patches; /* in a workgroup of the control program; 0 if there is none */
 };
 
 /* Neighbouring slices with one fragment routine. Its bin words end where the next run's start. */

@@ -8,6 +8,7 @@
 
 #include "batch_layouts.h"
 #include "setup_layouts.h"
+#include "tessellation_layouts.h"
 
 /* There is a list for each stream of the last stage, and one for the geometry shader's input. */
 #define LIST_GEOMETRY_INPUT FEEDBACK_STREAMS
@@ -50,6 +51,7 @@ struct chain_progress {
     STRUCT(primitive_list) lists[LIST_COUNT];
     uint32_t left; /* primitives of the drawn list that wait for room in the bins */
     STRUCT(geometry_chunk) geometry;
+    STRUCT(tessellation_round) tessellation;
 };
 
 /* Storage buffers of `assemble`, `plan_geometry` and `gather_primitives`. */

@@ -13,11 +13,13 @@
 #include "gather_primitives.h"
 #include "multisampled_tile.h"
 #include "plan_geometry.h"
+#include "plan_patches.h"
 #include "plan_tiles.h"
 #include "present.h"
 #include "resolve.h"
 #include "select_layer.h"
 #include "setup.h"
+#include "tessellate.h"
 #include "tile.h"
 
 const struct library_module library_modules[LIBRARY_SHADER_COUNT] = {
@@ -36,6 +38,8 @@ const struct library_module library_modules[LIBRARY_SHADER_COUNT] = {
     [LIBRARY_BATCH] = { batch_spirv, sizeof batch_spirv, "batch" },
     [LIBRARY_PLAN_TILES] = { plan_tiles_spirv, sizeof plan_tiles_spirv, "plan_tiles" },
     [LIBRARY_SELECT_LAYER] = { select_layer_spirv, sizeof select_layer_spirv, "select_layer" },
+    [LIBRARY_PLAN_PATCHES] = { plan_patches_spirv, sizeof plan_patches_spirv, "plan_patches" },
+    [LIBRARY_TESSELLATE] = { tessellate_spirv, sizeof tessellate_spirv, "tessellate" },
     [LIBRARY_TILE] = { tile_spirv, sizeof tile_spirv, "tile" },
     [LIBRARY_FEEDBACK] = { feedback_spirv, sizeof feedback_spirv, "feedback" },
     [LIBRARY_ASSEMBLE] = { assemble_spirv, sizeof assemble_spirv, "assemble" },

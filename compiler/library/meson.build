@@ -25,4 +25,5 @@ library_dep = declare_dependency(include_directories: root_inc,
       'blit.comp', 'clear_image.comp', 'copy_box.comp', 'resolve.comp',
       'find_strips.comp', 'setup.comp',
       'assemble.comp', 'plan_geometry.comp', 'gather_primitives.comp',
+      'plan_patches.comp', 'tessellate.comp',
       'batch.comp', 'feedback.comp', 'plan_tiles.comp', 'select_layer.comp', 'tile.comp')))

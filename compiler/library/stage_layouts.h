@@ -21,7 +21,8 @@
 #define STAGE_BINDING_PUSH_CONSTANTS 8      /* a descriptor for each state; see vertex_slice */
 #define STAGE_BINDING_CHAIN 9               /* a chain_progress */
 #define STAGE_BINDING_VIEW 10               /* with multiview, starts with ViewIndex */
-#define STAGE_BINDING_COUNT 11
+#define STAGE_BINDING_PATCHES 11            /* patch records */
+#define STAGE_BINDING_COUNT 12
 
 #define STAGE_MAX_VERTEX_BINDINGS 16
 #define STAGE_MAX_VIEWPORTS 16

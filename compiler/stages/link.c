@@ -95,8 +95,7 @@ static void give_word(struct stage_link *link, unsigned signal)
         link->word_of[signal] = link->linkage.vertex_words++;
 }
 
-/* Which scalar of its vertex an access reaches, whichever vertex that is. */
-static int64_t scalar_in_vertex(const struct ir_var *var, const struct ir_instr *access)
+int64_t stage_scalar_in_vertex(const struct ir_var *var, const struct ir_instr *access)
 {
     if (!var->per_vertex)
         return ir_accessed_scalar(access);
@@ -122,7 +121,7 @@ static void find_read_signals(struct diag *diag, const struct ir_shader *shader,
         const struct ir_var *var = ir_accessed_var(instr);
         if (!var || var->mode != IR_MODE_INPUT)
             continue;
-        int64_t scalar = scalar_in_vertex(var, instr);
+        int64_t scalar = stage_scalar_in_vertex(var, instr);
         if (scalar >= 0)
             read[stage_signal(diag, shader, var, scalar)] = true;
         for (uint32_t i = 0; scalar == IR_SCALAR_DYNAMIC && i < vertex_type(var)->scalars; i++)
@@ -277,9 +276,12 @@ void stage_link_chain(struct stage_chain *chain, struct diag *diag, bool keep_ou
     const struct ir_shader *const *shaders = chain->shaders;
     enum ir_stage last = stage_before(chain, IR_STAGE_FRAGMENT);
     struct heddle_linkage *linkage = &chain->outputs[last].linkage;
-    link_last(&chain->outputs[last], diag, shaders[last], shaders[IR_STAGE_FRAGMENT], keep_outputs);
+    link_last(&chain->outputs[last], diag, last == IR_STAGE_TESS_CONTROL ? NULL : shaders[last],
+              shaders[IR_STAGE_FRAGMENT], keep_outputs);
     if (shaders[IR_STAGE_TESS_CONTROL])
         link_inner(&chain->outputs[IR_STAGE_VERTEX], diag, shaders[IR_STAGE_TESS_CONTROL]);
+    if (shaders[IR_STAGE_TESS_CONTROL] || shaders[IR_STAGE_TESS_EVALUATION])
+        link_patch(chain, diag, linkage);
     if (shaders[IR_STAGE_GEOMETRY]) {
         link_inner(&chain->outputs[stage_before(chain, IR_STAGE_GEOMETRY)], diag,
                    shaders[IR_STAGE_GEOMETRY]);

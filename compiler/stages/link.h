@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/library/stage_layouts.h"
+#include "compiler/library/tessellation_layouts.h"
 #include "heddle/graphics.h"
 #include "ir/ir.h"
 
@@ -30,11 +31,21 @@ struct stage_link {
     bool multiview;
 };
 
+enum { PATCH_SIGNALS = PATCH_VARYINGS + SIGNAL_COUNT, NO_PATCH_WORD = UINT16_MAX };
+
+/* What passes from the control shader to the evaluation shader. */
+struct patch_link {
+    struct heddle_tessellation_info info;
+    uint16_t word_of[2][PATCH_SIGNALS]; /* the patch's own, and the first vertex's */
+    uint32_t unwritten_levels;          /* a bit for each word that is needed but never stored */
+};
+
 /* The stages of a pipeline, by enum ir_stage. Any may be NULL. */
 struct stage_chain {
     const struct ir_shader *shaders[IR_STAGE_FRAGMENT + 1];
     bool multiview;
     struct stage_link outputs[IR_STAGE_FRAGMENT];
+    struct patch_link patch;
 };
 
 #define LINK_FAIL(diag, status, ...) diag_fail(diag, status, DIAG_NO_OFFSET, __VA_ARGS__)
@@ -52,6 +63,12 @@ uint32_t stage_execution_mode(const struct ir_shader *shader, uint32_t mode, uin
 /* Adds what the shader's execution modes say, and its streams. */
 void link_geometry(struct diag *diag, const struct ir_shader *shader,
                    struct heddle_linkage *linkage);
+
+/* Fills in the chain's `patch`, and adds what the tessellation shaders' execution modes say. */
+void link_patch(struct stage_chain *chain, struct diag *diag, struct heddle_linkage *linkage);
+
+/* Which scalar of its vertex an access reaches, whichever vertex that is; negative if unknown. */
+int64_t stage_scalar_in_vertex(const struct ir_var *var, const struct ir_instr *access);
 
 /* The signal of one scalar of an input or output, counted within its vertex; SIGNAL_NONE for most
  * built-ins. Fails at a location from HEDDLE_MAX_VARYING_LOCATIONS up. */

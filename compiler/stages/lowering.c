@@ -18,6 +18,7 @@ static struct ir_var *driver_buffer(struct lowering *l, unsigned binding)
         [STAGE_BINDING_PUSH_CONSTANTS] = "push_constants",
         [STAGE_BINDING_VIEW] = "view",
         [STAGE_BINDING_CHAIN] = "chain",
+        [STAGE_BINDING_PATCHES] = "patch_records",
     };
     if (l->buffers[binding])
         return l->buffers[binding];

@@ -19,6 +19,8 @@ struct stage_request {
 
 /* These leave no input or output. The last leaves derivatives, TERMINATE and DEMOTE. */
 bool lower_vertex(const struct ir_pass *pass);
+bool lower_tess_control(const struct ir_pass *pass);
+bool lower_tess_evaluation(const struct ir_pass *pass);
 bool lower_geometry(const struct ir_pass *pass);
 bool lower_fragment(const struct ir_pass *pass);
 
@@ -89,6 +91,13 @@ typedef struct ir_instr *(*stage_record_finder)(struct lowering *l, struct ir_in
 /* Turns each load of a per-vertex input into one from a record. */
 void stage_lower_vertex_inputs(struct lowering *l, const struct stage_link *input,
                                stage_record_finder find_record);
+
+/* patch_link.c */
+
+bool is_in_patch_record(const struct ir_shader *shader, const struct ir_var *var);
+/* Turns the accesses to such variables into ones to the record, whose offset is in bytes. */
+void lower_patch_accesses(struct lowering *l, const struct patch_link *link,
+                          struct ir_instr *record);
 
 /* vertex_fetch.c */
 

@@ -84,18 +84,11 @@ struct heddle_config default_config(void)
     return config;
 }
 
-static bool is_runnable(const struct heddle_reflection *reflection)
-{
-    enum heddle_stage stage = reflection->entry_point.stage;
-    return stage == HEDDLE_STAGE_COMPUTE || stage == HEDDLE_STAGE_VERTEX ||
-           stage == HEDDLE_STAGE_GEOMETRY || stage == HEDDLE_STAGE_FRAGMENT;
-}
-
 bool compile_fully(const struct heddle_shader_info *info)
 {
     struct heddle_shader *shader = heddle_shader_create(info);
     bool compiled = shader;
-    if (shader && is_runnable(heddle_shader_reflection(shader))) {
+    if (shader) {
         struct heddle_config config = default_config();
         struct heddle_program *program = heddle_shader_compile(
             shader, &(struct heddle_pipeline_info){ &config, NULL, info->debug, info->messenger });

@@ -22,6 +22,7 @@ extern "C" {
 #define HEDDLE_MAX_STREAMS 4
 #define HEDDLE_MAX_GEOMETRY_VERTICES 256
 #define HEDDLE_MAX_GEOMETRY_INVOCATIONS 32
+#define HEDDLE_MAX_PATCH_VERTICES 32
 
 /* Each program depends on its neighbours, since only what is read passes between them. */
 struct heddle_stages {
@@ -48,6 +49,14 @@ struct heddle_geometry_info {
     uint32_t streams; /* a bit for each that it emits to */
 };
 
+struct heddle_tessellation_info {
+    uint32_t domain, spacing, order; /* each a SpvExecutionMode */
+    uint32_t vertices;               /* that the control shader makes for a patch */
+    uint32_t corners;                /* of the tessellator's primitives */
+    uint32_t patch_words;            /* of the record that passes between the two shaders */
+    bool point_mode;
+};
+
 /* What passes between the stages, under any state. The first fields are about the records of the
  * last stage before the rasterizer. */
 struct heddle_linkage {
@@ -62,6 +71,7 @@ struct heddle_linkage {
     uint32_t drawn_corners; /* of the last stage's primitives; 0 if that is the vertex shader */
     struct heddle_geometry_info geometry;
     bool writes_layer, writes_viewport; /* in the last stage */
+    struct heddle_tessellation_info tessellation;
 };
 
 HEDDLE_API bool heddle_stages_link(const struct heddle_stages *stages,
@@ -89,7 +99,8 @@ struct heddle_vertex_state {
 
 /* The key of the stages between the vertex shader and the rasterizer. */
 struct heddle_chain_state {
-    bool points; /* set-up needs the point size even of lines and triangles */
+    bool points;            /* set-up needs the point size even of lines and triangles */
+    uint8_t patch_vertices; /* that the control shader takes */
 };
 
 struct heddle_blend {
