@@ -4,7 +4,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include "compiler/library/chain_layouts.h"
-#include "compiler/stages/lowering.h"
+#include "compiler/stages/routing.h"
 
 struct control {
     struct lowering l; /* first, so that find_input can reach the rest */
@@ -39,9 +39,11 @@ static void find_patch(struct control *c, struct ir_instr *patch)
 
 static struct ir_instr *common_builtin(struct lowering *l, const struct ir_var *var)
 {
-    if (var->io.builtin != SpvBuiltInViewIndex && var->io.builtin != SpvBuiltInDeviceIndex)
-        stage_refuse_builtin(l, var);
-    return ir_u32(l->b, 0);
+    switch (var->io.builtin) {
+    case SpvBuiltInViewIndex: return stage_view_index(l);
+    case SpvBuiltInDeviceIndex: return ir_u32(l->b, 0);
+    default: stage_refuse_builtin(l, var);
+    }
 }
 
 static struct ir_instr *control_builtin(struct control *c, const struct ir_var *var,
@@ -69,7 +71,7 @@ bool lower_tess_control(const struct ir_pass *pass)
     const struct patch_link *link = &request->chain->patch;
     struct ir_shader *shader = pass->shader;
     struct ir_builder builder = ir_builder_at_end(shader->entry), *b = &builder;
-    struct control c = { { pass, b }, request };
+    struct control c = { { pass, b, request->link }, request };
     uint32_t inputs = request->chain_state->patch_vertices, vertices = link->info.vertices;
     if (!inputs || inputs > HEDDLE_MAX_PATCH_VERTICES)
         ir_fail(pass, DIAG_UNSUPPORTED, "a patch has 1 to %d control points, not %u",
