@@ -62,3 +62,6 @@ test('frames over the link', heddle,
 benchmark('small draws', executable('bench_draws', 'bench_draws.c',
     dependencies: drawing_harness_dep, build_by_default: false),
   args: '1000', env: driver_env, depends: heddle_icd, timeout: 0)
+benchmark('layers', executable('bench_layers', 'bench_layers.c',
+    dependencies: drawing_harness_dep, build_by_default: false),
+  env: driver_env, depends: heddle_icd, timeout: 0)

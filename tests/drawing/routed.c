@@ -43,11 +43,13 @@ VkPipeline make_routed_pipeline(const struct routed *scene, uint32_t habits, uin
     static const VkDynamicState dynamic[] = { VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR };
     char defines[128];
     snprintf(defines, sizeof defines,
-             "#define LAYERS %u\n#define VIEWPORTS %u\n#define VIEWS %u\n#define INPUT %u",
+             "#define LAYERS %u\n#define VIEWPORTS %u\n#define VIEWS %u\n#define INPUT %u\n"
+             "#define CHAINED %u",
              habits & WRITES_LAYER, habits & WRITES_VIEWPORT, habits & READS_VIEW,
-             habits & READS_INPUT);
+             habits & READS_INPUT, habits & HAS_GEOMETRY);
     struct pipeline_parts parts = plain_parts(&scene->target, "routed.vert", "routed.frag");
     parts.defines = defines;
+    parts.geometry_file = habits & HAS_GEOMETRY ? "routed.geom" : NULL;
     parts.layout = scene->layout;
     parts.subpass = subpass;
     parts.color_count = 1;
@@ -145,6 +147,13 @@ void draw_routed(struct routed *scene, uint32_t habits, uint32_t count, uint32_t
     vkCmdDraw(scene->commands, 4, count, 0, 0);
 }
 
+static void free_pictures(struct routed *scene)
+{
+    for (size_t i = 0; i < LENGTH(scene->colors); i++)
+        free(scene->colors[i]);
+    free(scene->depths);
+}
+
 void close_routed(struct routed *scene)
 {
     const struct target *target = &scene->target;
@@ -157,7 +166,21 @@ void close_routed(struct routed *scene)
         const void *expected = i < target->color_count ? (void *)scene->colors[i] : scene->depths;
         assert_memory_equal(pictures[i].words, expected, texel_count(scene) * sizeof(uint32_t));
     }
-    for (size_t i = 0; i < LENGTH(scene->colors); i++)
-        free(scene->colors[i]);
-    free(scene->depths);
+    free_pictures(scene);
+}
+
+uint64_t time_routed(struct routed *scene, uint32_t habits, uint32_t count, uint32_t touched)
+{
+    seed_random(1);
+    open_routed(scene);
+    end_and_run(scene->commands);
+    scene->commands = begin();
+    begin_plain_pass(scene->commands, &scene->target);
+    bind_graphics(scene->commands, make_routed_pipeline(scene, habits, 0, true));
+    draw_routed(scene, habits, count, scene->target.layers - touched, scene->target.layers);
+    end_pass(scene->commands);
+    free_pictures(scene);
+    uint64_t start = device_ticks();
+    end_and_run(scene->commands);
+    return device_ticks() - start;
 }

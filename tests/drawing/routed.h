@@ -8,8 +8,10 @@
 #define VIEWPORTS 16
 #define VIEWPORT_SIDE 64 /* or twice that */
 
+#define ONE_COLOR .formats = { VK_FORMAT_R32_UINT, VK_FORMAT_D32_SFLOAT }
+
 /* What a pipeline's shaders do. */
-enum { WRITES_LAYER = 1, WRITES_VIEWPORT = 2, READS_VIEW = 4, READS_INPUT = 8 };
+enum { WRITES_LAYER = 1, WRITES_VIEWPORT = 2, READS_VIEW = 4, READS_INPUT = 8, HAS_GEOMETRY = 16 };
 
 struct routed {
     struct target target;
@@ -39,5 +41,8 @@ void expect_color(struct routed *scene, uint32_t attachment, uint32_t layer, VkR
 void expect_depth(struct routed *scene, uint32_t layer, VkRect2D box, float depth);
 /* Ends the pass, runs the commands, and compares all layers of all attachments. */
 void close_routed(struct routed *scene);
+/* The ticks of a pass that has one such draw, to the last `touched` layers. It takes the place of
+ * all the calls above, but compares nothing. */
+uint64_t time_routed(struct routed *scene, uint32_t habits, uint32_t count, uint32_t touched);
 
 #endif

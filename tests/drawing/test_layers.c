@@ -2,7 +2,6 @@
 #include "tests/drawing/routed.h"
 
 #define MOST_LAYERS 256
-#define ONE_COLOR .formats = { VK_FORMAT_R32_UINT, VK_FORMAT_D32_SFLOAT }
 #define TWO_COLORS .formats = { VK_FORMAT_R32_UINT, VK_FORMAT_R32_UINT, VK_FORMAT_D32_SFLOAT }
 #define CLEARED                                                                                    \
     {                                                                                              \
@@ -53,16 +52,18 @@ TEST(draws_and_clears_keep_their_order_in_each_layer)
     struct routed scene = { { { 70, 66 }, 5, ONE_COLOR, { CLEARED } } };
     open_routed(&scene);
     scene.viewports[0].x = scene.viewports[0].y = 12;
-    VkPipeline pipelines[] = { make_routed_pipeline(&scene, 0, 0, true),
-                               make_routed_pipeline(&scene, WRITES_LAYER, 0, true) };
+    static const uint32_t kinds[] = { 0, WRITES_LAYER, WRITES_LAYER | HAS_GEOMETRY };
+    VkPipeline pipelines[LENGTH(kinds)];
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        pipelines[i] = make_routed_pipeline(&scene, kinds[i], 0, true);
     begin_routed(&scene);
     for (uint32_t layer = 0; layer < scene.target.layers; layer++)
         expect_load_clear(&scene, 0, layer);
     for (int step = 0; step < 60; step++) {
-        uint32_t habits = one_in(4) ? 0 : WRITES_LAYER, first = random_between(0, 4);
-        uint32_t end = random_between(first + 1, 5);
-        bind_graphics(scene.commands, pipelines[habits]);
-        draw_routed(&scene, habits, step % 20 == 2 ? 300 : random_between(1, 12), first, end);
+        size_t kind = step % 20 == 2 ? (size_t)step / 20 : random_between(0, LENGTH(kinds) - 1);
+        uint32_t first = random_between(0, 4), end = random_between(first + 1, 5);
+        bind_graphics(scene.commands, pipelines[kind]);
+        draw_routed(&scene, kinds[kind], step % 20 == 2 ? 400 : random_between(1, 12), first, end);
         if (step % 15 == 13)
             clear_layers(&scene, step < 40 ? first : 0, step < 40 ? end - first : 5);
     }
@@ -85,22 +86,7 @@ TEST(every_layer_is_reached)
 static uint64_t cost_of_two_layers(uint32_t layers)
 {
     struct routed scene = { { { 16, 16 }, layers, ONE_COLOR } };
-    seed_random(1);
-    open_routed(&scene);
-    end_and_run(scene.commands);
-    scene.commands = begin();
-    begin_routed(&scene);
-    bind_graphics(scene.commands, make_routed_pipeline(&scene, WRITES_LAYER, 0, true));
-    draw_routed(&scene, WRITES_LAYER, 16, layers - 2, layers);
-    end_pass(scene.commands);
-    uint64_t start = device_ticks();
-    end_and_run(scene.commands);
-    uint64_t cost = device_ticks() - start;
-
-    scene.commands = begin();
-    begin_routed(&scene);
-    close_routed(&scene);
-    return cost;
+    return time_routed(&scene, WRITES_LAYER, 16, 2);
 }
 
 TEST(untouched_layers_cost_next_to_nothing)
@@ -124,7 +110,8 @@ static void choose_viewports(struct routed *scene, uint32_t first, uint32_t coun
 
 TEST(each_viewport_has_its_place_scissor_and_depth_range)
 {
-    static const uint32_t habits[] = { WRITES_VIEWPORT, WRITES_VIEWPORT | WRITES_LAYER, 0 };
+    static const uint32_t habits[] = { WRITES_VIEWPORT, WRITES_VIEWPORT | WRITES_LAYER, 0,
+                                       WRITES_VIEWPORT | HAS_GEOMETRY };
     struct routed scene = { { { 100, 70 }, 2, ONE_COLOR } };
     open_routed(&scene);
     begin_routed(&scene);
@@ -224,6 +211,7 @@ TEST(views_are_drawn_cleared_read_and_counted)
     vkCmdEndQuery(scene.commands, counts, 0);
     uint32_t counted = scene.fragments;
     clear_layers(&scene, 0, 1);
+    bind_graphics(scene.commands, make_routed_pipeline(&scene, READS_VIEW | HAS_GEOMETRY, 0, true));
     draw_routed(&scene, READS_VIEW, 5, 0, 1);
     vkCmdWriteTimestamp(scene.commands, VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, times, 0);
 

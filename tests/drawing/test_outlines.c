@@ -104,7 +104,7 @@ static void end_between(VkCommandBuffer commands, const struct target *target, V
 }
 
 /* The triangles come from 8-bit indices, among which restarts cut some short. */
-static void compare_with_list(VkPolygonMode mode, VkCullModeFlags culls)
+static void compare_with_list(VkPolygonMode mode, VkCullModeFlags culls, const char *geometry_file)
 {
     uint32_t corners = mode == VK_POLYGON_MODE_LINE ? 2 : 1, listed = 0, index_count = 0;
     struct buffer vertices = make_buffer(sizeof(struct vertex[3 * TRIANGLES]));
@@ -130,6 +130,7 @@ static void compare_with_list(VkPolygonMode mode, VkCullModeFlags culls)
     parts.assembly.primitiveRestartEnable = true;
     parts.raster.polygonMode = mode;
     parts.raster.cullMode = culls;
+    parts.geometry_file = geometry_file;
     struct buffer pictures[2], expected[2];
     begin_between(commands, &ours, filled, vertices);
     bind_graphics(commands, make_graphics_pipeline(parts));
@@ -153,14 +154,16 @@ static void compare_with_list(VkPolygonMode mode, VkCullModeFlags culls)
 
 TEST(edges_match_a_list_of_lines)
 {
-    compare_with_list(VK_POLYGON_MODE_LINE, VK_CULL_MODE_NONE);
-    compare_with_list(VK_POLYGON_MODE_LINE, VK_CULL_MODE_BACK_BIT);
+    compare_with_list(VK_POLYGON_MODE_LINE, VK_CULL_MODE_NONE, NULL);
+    compare_with_list(VK_POLYGON_MODE_LINE, VK_CULL_MODE_BACK_BIT, NULL);
+    compare_with_list(VK_POLYGON_MODE_LINE, VK_CULL_MODE_FRONT_BIT, "outlined.geom");
 }
 
 TEST(vertices_match_a_list_of_points)
 {
-    compare_with_list(VK_POLYGON_MODE_POINT, VK_CULL_MODE_NONE);
-    compare_with_list(VK_POLYGON_MODE_POINT, VK_CULL_MODE_FRONT_BIT);
+    compare_with_list(VK_POLYGON_MODE_POINT, VK_CULL_MODE_NONE, NULL);
+    compare_with_list(VK_POLYGON_MODE_POINT, VK_CULL_MODE_FRONT_BIT, NULL);
+    compare_with_list(VK_POLYGON_MODE_POINT, VK_CULL_MODE_NONE, "outlined.geom");
 }
 
 /* Depth rises by 1 / 256 with each row, so not at all along the top edge. */
