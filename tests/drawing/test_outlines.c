@@ -150,6 +150,7 @@ static void compare_with_list(VkPolygonMode mode, VkCullModeFlags culls, const c
     assert_true(listed > TRIANGLES / 2);
     for (int i = 0; i < 2; i++)
         assert_memory_equal(pictures[i].words, expected[i].words, sizeof(uint32_t[SIDE][SIDE]));
+    destroy_objects();
 }
 
 TEST(edges_match_a_list_of_lines)

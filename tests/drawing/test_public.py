@@ -13,6 +13,7 @@ CHECKED = {
     "graphics/amber/multiple_samplers.amber",
     "graphics/cts/spirv_assembly/instruction/graphics/early_fragment/depth_less.amber",
     "stages/amber/multisample_resolve.amber",
+    "types/cts/draw/depth_bias/depth_bias_triangle_list_line.amber",
     "types/cts/spirv_assembly/instruction/terminate_invocation/no_ssbo_atomic.amber",
     "types/cts/subgroup_uniform_control_flow/large_control/subgroup_reconverge_partial00.amber",
 }
