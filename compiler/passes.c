@@ -72,10 +72,30 @@ static void unroll(const struct pipeline *p)
     }
 }
 
+/* Leaves only words and bools. Each step may make work for those after it. */
+static void lower_widths(const struct pipeline *p)
+{
+    RUN(find_constant_tables);
+    if (WANTS(hoist_invariants))
+        RUN(hoist_invariants);
+    RUN(lower_local_arrays);
+    RUN(lower_long_scans);
+    /* lower_doubles goes here. */
+    clean_up(p);
+    RUN(lower_halves);
+    RUN(lower_pairs);
+    clean_up(p);
+    RUN(lower_subword_accesses);
+    RUN(lower_narrow_integers);
+    clean_up(p);
+}
+
 /* The target's own operations. */
 static void finish(const struct pipeline *p)
 {
     bool optimize = p->options->optimize;
+    if (p->pass.shader->widths & IR_OTHER_WIDTHS && p->pass.target->needs_words)
+        lower_widths(p);
     if (MAY_RUN(narrow_ranges))
         clean_up(p);
     bool lowered = RUN(find_constant_tables);
@@ -156,6 +176,8 @@ void compiler_run_passes(struct ir_shader *shader, const struct pass_options *op
     RUN(lower_prints);
 
     /* Values and byte addresses. */
+    if (options->target->needs_words)
+        RUN(widen_io);
     RUN(lower_builtins);
     RUN(variables_to_ssa);
     RUN(lower_memory);

@@ -50,9 +50,12 @@ static struct ir_target describe_target(struct job *job)
     if (target.subgroup_size != core_subgroup_size(job) || target.max_load_words > 1) {
         target.lower = NULL;
         target.lower_image = NULL;
+        target.needs_words = false;
         target.group_id_limit = 0;
         target.packs_subgroups = false;
     }
+    if (job->source->config && job->source->config->shared_bytes < target.roomy_shared_size)
+        target.roomy_shared_size = job->source->config->shared_bytes;
     return target;
 }
 

@@ -91,6 +91,8 @@ static const uint32_t readable[] = {
     SpvCapabilityVariablePointersStorageBuffer,
     SpvCapabilityPhysicalStorageBufferAddresses,
     SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
+    SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
+    SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
     SpvCapabilityVulkanMemoryModel,
     SpvCapabilityVulkanMemoryModelDeviceScope,
     SpvCapabilityDenormFlushToZero,

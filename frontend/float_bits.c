@@ -1,7 +1,7 @@
 /* float_bits.c: operations that take a float's fields apart. All are exact. */
 #include "frontend/expand.h"
 
-enum { FLOAT_MAX_FIELD = 255, HALF_INFINITY = 0x7c00 };
+enum { FLOAT_MAX_FIELD = 255 };
 
 #define FLOAT_SIGN_AND_FRACTION (~FLOAT_INFINITY)
 

@@ -34,14 +34,20 @@ int64_t ir_accessed_scalar(const struct ir_instr *access)
     return in_bounds ? scalar : IR_SCALAR_OUT_OF_BOUNDS;
 }
 
+static enum ir_packing packing_of(const struct ir_shader *shader, const struct ir_var *var)
+{
+    return var->mode == IR_MODE_SHARED ? shader->shared_packing : IR_PACKING_SPREAD;
+}
+
 void ir_place_var(const struct ir_pass *pass, struct ir_var *var, uint32_t *size,
                   const char *memory)
 {
-    if (var->type->scalars > IR_MAX_VARIABLE_SCALARS - *size / 4)
+    uint32_t bytes = var->type->packed_size[packing_of(pass->shader, var)];
+    if (bytes > 4 * IR_MAX_VARIABLE_SCALARS - *size)
         ir_fail(pass, DIAG_UNSUPPORTED, "with %s, %s memory passes %d bytes", ir_var_name(var),
                 memory, 4 * IR_MAX_VARIABLE_SCALARS);
     var->offset = *size;
-    *size += 4 * var->type->scalars;
+    *size += (bytes + 3) & ~3u;
 }
 
 void ir_set_var_mode(struct ir_var *var, enum ir_mode mode)
@@ -56,7 +62,7 @@ void ir_set_address(const struct ir_pass *pass, struct ir_instr *access, struct 
     struct ir_builder b = ir_builder_before(pass->shader, access);
     /* Rounding the excess lets neighbouring accesses share it. */
     uint64_t reach = (uint64_t)pass->target->max_immediate_offset + 1;
-    access->imm = constant < reach ? constant : constant % reach & ~3u;
+    access->imm = (constant < reach ? constant : constant % reach) & ~3u;
     uint32_t excess = constant - access->imm;
     access->src[IR_SRC_OFFSET] = offset ? offset : ir_u32(&b, 0);
     access->src[IR_SRC_UNIFORM_OFFSET] =
@@ -79,37 +85,51 @@ static bool has_array(const struct ir_type *type)
 /* A shared array of vectors, matrices or plain structs has a plane for each of their scalars, so
  * that lanes which take neighbouring elements reach different banks. Gives the number of elements,
  * or 0 for any other variable. */
-static uint32_t plane_words(const struct ir_var *var)
+static uint32_t plane_words(const struct ir_var *var, enum ir_packing packing)
 {
     const struct ir_type *element = ir_type_without_arrays(var->type);
+    bool has_a_word_each =
+        !(element->widths & (packing == IR_PACKING_SPREAD ? 64 : IR_OTHER_WIDTHS));
     return var->mode == IR_MODE_SHARED && element->scalars > 1 && element->scalars <= MAX_PLANES &&
-                   !has_array(element)
+                   has_a_word_each && !has_array(element)
                ? var->type->scalars / element->scalars
                : 0;
 }
 
-/* Without an explicit layout: from one scalar of a vector, matrix or struct to the next. */
-static uint32_t scalar_stride(const struct ir_var *var)
-{
-    return plane_words(var) ? 4 * plane_words(var) : 4;
-}
-
-static uint32_t element_stride(const struct ir_var *var, const struct ir_type *parent)
+static uint32_t element_stride(const struct ir_shader *shader, const struct ir_var *var,
+                               const struct ir_type *parent)
 {
     if (has_explicit_layout(var))
         return parent->stride;
-    if (parent->kind == IR_TYPE_ARRAY && plane_words(var))
+    uint32_t plane = plane_words(var, packing_of(shader, var));
+    if (!plane)
+        return parent->element->packed_size[packing_of(shader, var)];
+    if (parent->kind == IR_TYPE_ARRAY)
         return 4 * (parent->element->scalars / ir_type_without_arrays(parent)->scalars);
-    return scalar_stride(var) * parent->element->scalars;
+    return 4 * plane * parent->element->scalars;
+}
+
+static uint32_t member_offset(const struct ir_shader *shader, const struct ir_var *var,
+                              const struct ir_member *member)
+{
+    if (has_explicit_layout(var))
+        return member->offset;
+    uint32_t plane = plane_words(var, packing_of(shader, var));
+    return plane ? 4 * plane * member->first_scalar
+                 : member->packed_offset[packing_of(shader, var)];
 }
 
 /* Of one scalar of what a path points to. */
-static uint32_t scalar_offset(const struct ir_var *var, const struct ir_type *type, uint32_t scalar)
+static uint32_t scalar_offset(const struct ir_shader *shader, const struct ir_var *var,
+                              const struct ir_type *type, uint32_t scalar)
 {
     if (has_explicit_layout(var))
         return ir_type_locate(type, scalar).offset;
-    uint32_t width = plane_words(var) ? ir_type_without_arrays(type)->scalars : 1;
-    return scalar / width * 4 + scalar % width * scalar_stride(var);
+    uint32_t plane = plane_words(var, packing_of(shader, var));
+    if (!plane)
+        return ir_type_locate(type, scalar).packed_offset[packing_of(shader, var)];
+    uint32_t width = ir_type_without_arrays(type)->scalars;
+    return 4 * (scalar / width + scalar % width * plane);
 }
 
 static struct address address_of(const struct ir_instr *path)
@@ -138,10 +158,7 @@ static struct address follow(struct ir_builder *b, const struct ir_instr *path)
     }
     const struct ir_type *parent = ir_deref_type(path->src[0]);
     if (path->op == IR_OP_DEREF_MEMBER) {
-        const struct ir_member *member = &parent->members[path->imm];
-        address.constant += has_explicit_layout(address.var)
-                                ? member->offset
-                                : scalar_stride(address.var) * member->first_scalar;
+        address.constant += member_offset(b->shader, address.var, &parent->members[path->imm]);
         return address;
     }
 
@@ -155,7 +172,8 @@ static struct address follow(struct ir_builder *b, const struct ir_instr *path)
             return address;
     }
 
-    struct ir_instr *step = ir_op_imm(b, IR_OP_IMUL, index, element_stride(address.var, parent));
+    struct ir_instr *step =
+        ir_op_imm(b, IR_OP_IMUL, index, element_stride(b->shader, address.var, parent));
     if (ir_is_const(step))
         address.constant += step->value;
     else
@@ -175,6 +193,12 @@ static struct ir_instr *array_length(const struct ir_pass *pass, struct ir_build
 
     struct ir_instr *size = ir_op(b, IR_OP_BUFFER_SIZE, address.resource);
     size->flags |= instr->flags & IR_NON_UNIFORM;
+    if (pass->target->needs_words) {
+        struct ir_instr *padding = ir_op(b, IR_OP_DESCRIPTOR_WORD, address.resource);
+        padding->imm = IR_BUFFER_PADDING_WORD;
+        padding->flags = size->flags;
+        size = ir_op(b, IR_OP_ISUB, size, padding);
+    }
     if (address.constant)
         size = ir_op_imm(b, IR_OP_ISUB, ir_op_imm(b, IR_OP_UMAX, size, address.constant),
                          address.constant);
@@ -189,11 +213,41 @@ static struct ir_instr *pointer_low(struct ir_builder *b, const struct ir_instr 
                           : ir_u32(b, constant);
 }
 
+struct ir_instr *ir_spread_scalar(struct ir_builder *b, const struct ir_type *type,
+                                  struct ir_instr *value)
+{
+    if (type->bits == 1)
+        return ir_op(b, IR_OP_SELECT, value, ir_u32(b, 1), ir_u32(b, 0));
+    return type->bits >= 32
+               ? value
+               : ir_convert(b, type->kind == IR_TYPE_FLOAT ? IR_OP_FWIDEN : IR_OP_U2U, value, 32);
+}
+
+static struct ir_instr *unspread_scalar(struct ir_builder *b, const struct ir_type *type,
+                                        struct ir_instr *word)
+{
+    if (type->bits == 1)
+        return ir_op_imm(b, IR_OP_INE, word, 0);
+    return ir_convert(b, type->kind == IR_TYPE_FLOAT ? IR_OP_FNARROW : IR_OP_U2U, word, type->bits);
+}
+
+/* The type of the scalar accessed, if it is less than a word and has a whole one. Else NULL. */
+static const struct ir_type *spread_type(const struct ir_shader *shader, const struct ir_var *var,
+                                         const struct ir_instr *access)
+{
+    unsigned bits = access->bits ? access->bits : access->src[1]->bits;
+    if (bits >= 32 ||
+        (bits > 1 && (has_explicit_layout(var) || packing_of(shader, var) == IR_PACKING_TIGHT)))
+        return NULL;
+    return ir_type_locate(ir_deref_type(access->src[0]), access->imm).type;
+}
+
 static struct ir_instr *lower_access(const struct ir_pass *pass, struct ir_builder *b,
                                      const struct ir_instr *instr)
 {
     struct address address = address_of(instr->src[0]);
-    address.constant += scalar_offset(address.var, ir_deref_type(instr->src[0]), instr->imm);
+    address.constant +=
+        scalar_offset(b->shader, address.var, ir_deref_type(instr->src[0]), instr->imm);
     if (address.in_range)
         address.offset =
             ir_op(b, IR_OP_SELECT, address.in_range, address.offset ? address.offset : ir_u32(b, 0),
@@ -201,22 +255,21 @@ static struct ir_instr *lower_access(const struct ir_pass *pass, struct ir_build
 
     struct ir_instr *srcs[IR_SRC_EXPECTED + 1] = { address.resource ? address.resource
                                                                     : ir_undef(b->shader, 32) };
-    for (unsigned i = 1; i < instr->src_count; i++) {
-        struct ir_instr *data = instr->src[i];
+    const struct ir_type *spread = spread_type(b->shader, address.var, instr);
+    for (unsigned i = 1; i < instr->src_count; i++)
         srcs[IR_SRC_DATA + i - 1] =
-            data->bits == 1 ? ir_op(b, IR_OP_SELECT, data, ir_u32(b, 1), ir_u32(b, 0)) : data;
-    }
+            spread ? ir_spread_scalar(b, spread, instr->src[i]) : instr->src[i];
     enum ir_op op = instr->op == IR_OP_LOAD_DEREF    ? IR_OP_LOAD
                     : instr->op == IR_OP_STORE_DEREF ? IR_OP_STORE
                                                      : IR_OP_ATOMIC;
-    struct ir_instr *access = ir_build(b, op, instr->bits == 1 ? 32 : instr->bits,
+    struct ir_instr *access = ir_build(b, op, spread && instr->bits ? 32 : instr->bits,
                                        IR_SRC_DATA + instr->src_count - 1, srcs);
     access->var = address.var;
     access->mode = address.var->mode;
     access->subop = instr->subop;
     access->flags = instr->flags | (access->mode == IR_MODE_CONSTANT ? IR_CAN_REORDER : 0);
     ir_set_address(pass, access, address.offset, NULL, address.constant);
-    return instr->bits == 1 ? ir_op_imm(b, IR_OP_INE, access, 0) : access;
+    return spread && instr->bits ? unspread_scalar(b, spread, access) : access;
 }
 
 bool ir_lower_paths(const struct ir_pass *pass, uint32_t modes)

@@ -12,6 +12,14 @@ int64_t ir_accessed_scalar(const struct ir_instr *access);
 void ir_place_var(const struct ir_pass *pass, struct ir_var *var, uint32_t *size,
                   const char *memory);
 
+/* The size in a buffer's descriptor is rounded up to whole words if the target needs words. This
+ * word of it says by how many bytes. */
+enum { IR_BUFFER_PADDING_WORD = 2 };
+
+/* A scalar as spread memory holds it. A half is held as a float, ready to compute with. */
+struct ir_instr *ir_spread_scalar(struct ir_builder *b, const struct ir_type *type,
+                                  struct ir_instr *value);
+
 /* Accesses to the modes in the mask become LOAD, STORE, ATOMIC and BUFFER_SIZE, and their paths go.
  * Variables in packed memory must have their offsets. Bools are stored as words. */
 bool ir_lower_paths(const struct ir_pass *pass, uint32_t modes);

@@ -103,6 +103,7 @@ static const struct rule *const rules_by_op[IR_OP_COUNT] = {
         OPPOSITES(IEQ, INE) OPPOSITES(ILT, IGE) OPPOSITES(ULT, UGE) OPPOSITES(FEQ, FNEU)),
     RULES(ISHL, SHIFT_RULES(ISHL)
         RULE(EXACT, O(ISHL, O(IMUL, X, K), L), O(IMUL, X, O(ISHL, K, L)))
+        RULE_IF(COVERS(L, O(USHR, ONES, K)), O(ISHL, O(IAND, X, L), K), O(ISHL, X, K))
         RULE(EXACT, O(ISHL, O(USHR, X, K), K), O(IAND, X, O(ISHL, ONES, K)))
         RULE_IF(O(UGE, O(IAND, K, N(31)), SMALL), O(ISHL, O(IAND, O(USHR, X, K), L), SMALL),
                 O(IAND, O(USHR, X, O(ISUB, K, SMALL)), O(ISHL, L, SMALL)))),

@@ -7,7 +7,6 @@ enum {
     SMALL_EXPONENT_BITS = 5,
     SMALL_BIAS = 15,
     REBIAS = (FLOAT_BIAS - SMALL_BIAS) << FLOAT_FRACTION_BITS,
-    HALF_MAGNITUDE_BITS = 15,
 };
 
 struct ir_instr *expand_field(struct ir_builder *b, struct ir_instr *word, unsigned shift,
@@ -63,18 +62,25 @@ static uint32_t small_infinity(unsigned width)
     return expand_ones(SMALL_EXPONENT_BITS) << (width - SMALL_EXPONENT_BITS);
 }
 
-/* Rounds to nearest even, and gives at most `largest`. The magnitude must not be a NaN. */
+/* Adds a power of two so large that the sum's last digit is the small float's. The sum's low bits
+ * then count such digits, and that power's exponent says how many codes came before. */
+struct ir_instr *expand_small_float(struct ir_builder *b, struct ir_instr *magnitude,
+                                    unsigned width, uint32_t largest)
+{
+    unsigned fraction_bits = width - SMALL_EXPONENT_BITS,
+             dropped = FLOAT_FRACTION_BITS - fraction_bits;
+    uint16_t rebias = -((FLOAT_BIAS - SMALL_BIAS + 1U) << fraction_bits);
+    magnitude = OP(FMIN, magnitude, U32((largest << dropped) + REBIAS));
+    struct ir_instr *power = OP(UMAX, OP(IAND, magnitude, U32(FLOAT_INFINITY)), F32(0x1p-14F));
+    struct ir_instr *factor = U32((FLOAT_BIAS + dropped) << FLOAT_FRACTION_BITS | rebias);
+    struct ir_instr *sum = OP(FADD, OP(FMUL, power, factor), magnitude);
+    return OP(IADD, sum, OP(USHR, power, U32(dropped)));
+}
+
 static struct ir_instr *narrow(struct ir_builder *b, struct ir_instr *magnitude, unsigned width,
                                uint32_t largest)
 {
-    int fraction_bits = (int)width - SMALL_EXPONENT_BITS;
-    unsigned dropped = FLOAT_FRACTION_BITS - fraction_bits;
-    struct ir_instr *odd = expand_field(b, magnitude, dropped, 1);
-    struct ir_instr *nudge = OP(IADD, odd, U32(expand_ones(dropped - 1) - REBIAS));
-    struct ir_instr *normal = OP(USHR, OP(IADD, magnitude, nudge), U32(dropped));
-    struct ir_instr *steps = OP(FMUL, magnitude, F32(ldexpf(1, SMALL_BIAS - 1 + fraction_bits)));
-    return OP(SELECT, OP(ULT, magnitude, F32(0x1p-14F)), OP(F2U, OP(FROUND_EVEN, steps)),
-              OP(UMIN, normal, U32(largest)));
+    return expand_field(b, expand_small_float(b, magnitude, width, largest), 0, width);
 }
 
 static struct ir_instr *keep_nan(struct ir_builder *b, struct ir_instr *x, struct ir_instr *code,
@@ -109,9 +115,30 @@ struct ir_instr *expand_from_ufloat(struct ir_builder *b, struct ir_instr *code,
     return OP(SELECT, OP(ULT, code, U32(1U << fraction_bits)), denormal, normal);
 }
 
+/* The half's fields in a float's, with ones above the exponent. That is 2^112 times a normal half,
+ * and right as it stands for an infinity or a NaN. */
+static struct ir_instr *scaled_half(struct ir_builder *b, struct ir_instr *half)
+{
+    return OP(IOR, OP(ISHR, OP(ISHL, half, U32(16)), U32(3)), U32(2 * REBIAS));
+}
+
+/* A denormal has been given a leading 1: it is twice that less 2^-14, which for any other is more.
+ * The top two bits alone are a 2 with the half's sign. */
+static struct ir_instr *unscale_half(struct ir_builder *b, struct ir_instr *scaled)
+{
+    struct ir_instr *size = OP(FABS, scaled), *normal = OP(FMUL, size, F32(0x1p-113F));
+    struct ir_instr *halved =
+        OP(FMIN, normal, OP(FADD, OP(FMUL, size, F32(0x1p-112F)), F32(-0x1p-15F)));
+    return OP(FMUL, halved, OP(IAND, scaled, F32(-2)));
+}
+
+struct ir_instr *expand_half_value(struct ir_builder *b, struct ir_instr *half)
+{
+    return unscale_half(b, scaled_half(b, half));
+}
+
 struct ir_instr *expand_from_half(struct ir_builder *b, struct ir_instr *half)
 {
-    struct ir_instr *magnitude = expand_field(b, half, 0, HALF_MAGNITUDE_BITS);
-    return expand_copy_sign(b, expand_from_ufloat(b, magnitude, HALF_MAGNITUDE_BITS),
-                            OP(ISHL, half, U32(16)));
+    struct ir_instr *scaled = scaled_half(b, half), *number = unscale_half(b, scaled);
+    return OP(SELECT, OP(FNEU, scaled, scaled), scaled, number);
 }

@@ -19,6 +19,13 @@
 #define FLOAT_FRACTION_BITS 23
 #define FLOAT_BIAS 127
 
+enum {
+    HALF_SIGN = 0x8000,
+    HALF_INFINITY = 0x7c00,
+    HALF_FRACTION_BITS = 10,
+    HALF_MAGNITUDE_BITS = 15
+};
+
 /* The bits of the float 2^23 + 2^22. Added to a small number, it leaves the nearest integer (ties
  * to even) in its own low bits. */
 #define EXPAND_ROUNDER 0x4b400000U
@@ -58,9 +65,16 @@ struct ir_instr *expand_to_unorm(struct ir_builder *b, struct ir_instr *x, unsig
 /* The nearest code, of up to 16 bits, with zeros above it. */
 struct ir_instr *expand_to_snorm(struct ir_builder *b, struct ir_instr *x, unsigned width);
 
-/* A half is in the low 16 bits; expand_from_half ignores the rest. */
+/* The nearest float of `width` bits with a half's exponent and no sign, but at most the code
+ * `largest`. Anything may lie above its 16 bits. */
+struct ir_instr *expand_small_float(struct ir_builder *b, struct ir_instr *magnitude,
+                                    unsigned width, uint32_t largest);
+
+/* A half is in the low 16 bits; the last two ignore the rest. The last is shorter, and keeps
+ * nothing of a NaN. */
 struct ir_instr *expand_to_half(struct ir_builder *b, struct ir_instr *x);
 struct ir_instr *expand_from_half(struct ir_builder *b, struct ir_instr *half);
+struct ir_instr *expand_half_value(struct ir_builder *b, struct ir_instr *half);
 
 /* A float of `width` bits with a half's exponent and no sign, with zeros above it. A negative
  * number becomes 0, and a finite one stays finite. */

@@ -1,6 +1,6 @@
 /* lookup.h: what the passes for a core without the descriptor unit share. They run last, in the
  * order of passes.def, and leave every access to a buffer as one by address. The driver of such a
- * core rounds sizes down to whole words, so an offset is in range if it is below the size. */
+ * core rounds sizes up to whole words, so an offset is in range if it is below the size. */
 #pragma once
 
 #include "ir/alias.h"

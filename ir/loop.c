@@ -1,5 +1,7 @@
 #include "ir/loop.h"
 
+#include "ir/widths/cost.h"
+
 enum { MAX_BODY_SIZE = 1500, MAX_ADDRESS_DEPTH = 4, COUNTING_COST = 3 };
 
 static bool is_linear(const struct ir_instr *instr)
@@ -18,6 +20,8 @@ static uint32_t address_size(struct ir_instr *value, unsigned depth)
 
 static uint32_t cost_of(const struct ir_instr *instr)
 {
+    if (ir_cost_of_width(instr))
+        return ir_cost_of_width(instr);
     if (ir_is_division(instr))
         return ir_is_const(instr->src[1]) ? 4 : 16;
     switch (instr->op) {

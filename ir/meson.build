@@ -23,6 +23,8 @@ ir_sources = files(
   'validate.c',
   'value_table.c',
   'widths/evaluate.c',
+  'widths/halves.c',
+  'widths/pairs.c',
   'widths/rewrite.c',
   'passes/check_bounds.c',
   'passes/check_indices.c',
@@ -54,6 +56,10 @@ ir_sources = files(
   'passes/lower_resources.c',
   'passes/lower_returns.c',
   'passes/lower_terminates.c',
+  'passes/lower_halves.c',
+  'passes/lower_narrow_integers.c',
+  'passes/lower_pairs.c',
+  'passes/lower_subword_accesses.c',
   'passes/mark_divergence.c',
   'passes/merge_bounds_checks.c',
   'passes/merge_clip_cull.c',
@@ -76,6 +82,7 @@ ir_sources = files(
   'passes/unroll_partially.c',
   'passes/unwrap_once_loops.c',
   'passes/variables_to_ssa.c',
+  'passes/widen_io.c',
   'passes/zero_shared.c',
 )
 ir_lib = static_library('ir', ir_sources, dependencies: base_dep, pic: true)

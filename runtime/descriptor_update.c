@@ -57,20 +57,26 @@ static bool is_texel_buffer(VkDescriptorType type)
            type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
 }
 
+/* Only whole words are in range, so the last bytes of a range need the rest of theirs. The next
+ * word of the descriptor says how many that added, for the length of a run-time array. */
+static struct device_record describe_range(uint32_t address, uint32_t bytes)
+{
+    uint32_t padding = -bytes % sizeof(uint32_t);
+    struct device_record descriptor = buffer_descriptor(address, bytes + padding);
+    descriptor.halves[1] = padding;
+    return descriptor;
+}
+
 /* `data` is Vulkan's struct for the type, at any alignment. A null handle gives zeros. */
-static struct device_record describe_resource(const struct gpu *gpu, VkDescriptorType type,
-                                              const char *data)
+static struct device_record describe_resource(VkDescriptorType type, const char *data)
 {
     if (is_buffer(type)) {
         VkDescriptorBufferInfo info;
         memcpy(&info, data, sizeof info);
         const struct buffer *buffer = buffer_from(info.buffer);
-        /* Only whole words are in range, and shader code that checks bounds counts on that. */
-        uint32_t size_mask = gpu->device->config.descriptor_unit ? ~0U : ~3U;
         if (buffer)
-            return buffer_descriptor(buffer->address + info.offset,
-                                     buffer_range_bytes(buffer, info.offset, info.range) &
-                                         size_mask);
+            return describe_range(buffer->address + info.offset,
+                                  buffer_range_bytes(buffer, info.offset, info.range));
     } else if (is_texel_buffer(type)) {
         VkBufferView handle;
         memcpy(&handle, data, sizeof(VkBufferView));
@@ -95,7 +101,7 @@ static void write_descriptors(VkDevice device, VkDescriptorSet set,
         const char *source = (const char *)data + entry->offset + i * entry->stride;
         struct descriptor_parts parts = take_next(&cursor, true);
         if (parts.resource)
-            *parts.resource = describe_resource(gpu_from(device), entry->descriptorType, source);
+            *parts.resource = describe_resource(entry->descriptorType, source);
         if (parts.sampler) {
             VkSampler handle;
             memcpy(&handle, source + offsetof(VkDescriptorImageInfo, sampler), sizeof(VkSampler));

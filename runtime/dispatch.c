@@ -94,6 +94,7 @@ static void apply_offsets(struct command_buffer *commands, struct bound_set *bou
             copy[index] =
                 buffer_descriptor(buffer_descriptor_get_address(descriptor) + offsets[index],
                                   buffer_descriptor_get_size_bytes(descriptor));
+            copy[index].halves[1] = descriptor.halves[1];
         }
     }
 

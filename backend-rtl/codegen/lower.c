@@ -154,6 +154,8 @@ const struct ir_target codegen_target = {
     .fold = fold,
     .lower = lower,
     .lower_image = lower_image,
+    .needs_words = true,
+    .roomy_shared_size = 8192,
     .group_id_limit = UINT16_MAX + 1,
     .packs_subgroups = true,
 };

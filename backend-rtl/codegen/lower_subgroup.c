@@ -4,8 +4,9 @@
  * their own values are safe. With all lanes active, a reduction or scan is a shuffle for each bit
  * of a lane's number. Otherwise each lane finds the active lane before it, and the lanes double
  * their reach along those links. */
+#include <math.h>
+
 #include "backend-rtl/codegen/lower.h"
-#include "ir/arith.h"
 
 static struct ir_instr *active_lanes(struct ir_builder *b)
 {
@@ -39,18 +40,20 @@ static struct ir_instr *cluster_lanes(struct ir_builder *b, uint32_t size)
                  ir_op_imm(b, IR_OP_IAND, lower_lane(b), -size));
 }
 
-static struct ir_instr *identity(struct ir_builder *b, enum ir_op op)
+static struct ir_instr *identity(struct ir_builder *b, const struct ir_instr *instr)
 {
-    switch (op) {
-    case IR_OP_IMUL: return ir_u32(b, 1);
-    case IR_OP_FMUL: return ir_u32(b, ARITH_ONE);
+    unsigned bits = instr->bits;
+    uint64_t sign = (uint64_t)1 << (bits - 1);
+    switch (instr->subop) {
+    case IR_OP_IMUL: return ir_const(b->shader, bits, 1);
+    case IR_OP_FMUL: return ir_float(b, bits, 1);
     case IR_OP_IAND:
-    case IR_OP_UMIN: return ir_u32(b, UINT32_MAX);
-    case IR_OP_IMIN: return ir_u32(b, INT32_MAX);
-    case IR_OP_IMAX: return ir_u32(b, ARITH_SIGN);
-    case IR_OP_FMIN: return ir_u32(b, ARITH_INFINITY);
-    case IR_OP_FMAX: return ir_u32(b, ARITH_SIGN | ARITH_INFINITY);
-    default: return ir_u32(b, 0);
+    case IR_OP_UMIN: return ir_const(b->shader, bits, UINT64_MAX);
+    case IR_OP_IMIN: return ir_const(b->shader, bits, sign - 1);
+    case IR_OP_IMAX: return ir_const(b->shader, bits, sign);
+    case IR_OP_FMIN: return ir_float(b, bits, INFINITY);
+    case IR_OP_FMAX: return ir_float(b, bits, -INFINITY);
+    default: return ir_const(b->shader, bits, 0);
     }
 }
 
@@ -99,7 +102,7 @@ static struct ir_instr *combine_all_lanes(struct ir_builder *b, const struct ir_
     }
     if (instr->op != IR_OP_EXCLUSIVE_SCAN)
         return sum;
-    return shuffle_or(b, sum, ir_op_imm(b, IR_OP_IADD, lane, -1U), identity(b, instr->subop));
+    return shuffle_or(b, sum, ir_op_imm(b, IR_OP_IADD, lane, -1U), identity(b, instr));
 }
 
 static struct ir_instr *combine_active_lanes(struct ir_builder *b, const struct ir_instr *instr)
@@ -117,12 +120,12 @@ static struct ir_instr *combine_active_lanes(struct ir_builder *b, const struct 
     sum->src[1] = scan_step(b, instr->subop, sum, link);
     link->src[1] = shuffle_or(b, link, link, link);
     ir_end_loop(b, loop);
-    struct ir_instr *scan = ir_build(b, IR_OP_PHI, 32, 1, &sum);
+    struct ir_instr *scan = ir_build(b, IR_OP_PHI, sum->bits, 1, &sum);
 
     if (instr->op == IR_OP_REDUCE)
         return ir_op(b, IR_OP_SHUFFLE, scan, highest_bit(b, lanes));
     if (instr->op == IR_OP_EXCLUSIVE_SCAN)
-        return shuffle_or(b, scan, previous, identity(b, instr->subop));
+        return shuffle_or(b, scan, previous, identity(b, instr));
     return scan;
 }
 

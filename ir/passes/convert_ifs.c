@@ -2,13 +2,15 @@
  * selects. That is cheaper than changing the execution mask twice. Of loads, only those of push
  * constants and constant data may run early: a buffer's could be out of bounds, which is counted.
  */
-#include "ir/pass.h"
+#include "ir/widths/cost.h"
 
 enum { MAX_COST = 10, MAX_COST_WITH_HINT = 64, SLOW_COST = 4, DIVISION_COST = 20, NEVER = 1000 };
 enum { MAX_NEEDLESS = 2 };
 
 static unsigned cost_of(const struct ir_instr *instr)
 {
+    if (ir_is(instr, IR_IS_ALU) && ir_cost_of_width(instr))
+        return ir_cost_of_width(instr);
     if (ir_is_division(instr))
         return ir_is_const(instr->src[1]) ? SLOW_COST : DIVISION_COST;
     switch (instr->op) {

@@ -1,67 +1,75 @@
 /* divide_by_constants.c: division and remainder by a constant become a multiplication by its scaled
  * reciprocal, after Granlund and Montgomery. Division by zero is left to the target. */
+#include "ir/divide.h"
 #include "ir/pass.h"
+#include "ir/widths/evaluate.h"
 
-static unsigned ceil_log2(uint32_t value)
+static unsigned ceil_log2(uint64_t value)
 {
-    return value > 1 ? 32 - __builtin_clz(value - 1) : 0;
+    return value > 1 ? 64 - __builtin_clzll(value - 1) : 0;
 }
 
-static bool is_power_of_two(uint32_t value)
+static __uint128_t power_of_two(unsigned exponent)
+{
+    return (__uint128_t)1 << exponent;
+}
+
+static bool is_power_of_two(uint64_t value)
 {
     return !(value & (value - 1));
 }
 
-static struct ir_instr *divide_unsigned(struct ir_builder *b, struct ir_instr *x, uint32_t divisor)
+static struct ir_instr *divide_unsigned(struct ir_builder *b, struct ir_instr *x, uint64_t divisor)
 {
     unsigned log = ceil_log2(divisor);
     if (is_power_of_two(divisor))
         return ir_op_imm(b, IR_OP_USHR, x, log);
 
     /* The rounded-up reciprocal is right for every x when its error is at most 2^(log - 1). */
-    uint64_t scale = (uint64_t)1 << (31 + log), reciprocal = scale / divisor + 1;
-    if (reciprocal * divisor - scale <= (uint64_t)1 << (log - 1))
+    __uint128_t scale = power_of_two(x->bits - 1 + log), reciprocal = scale / divisor + 1;
+    if (reciprocal * divisor - scale <= power_of_two(log - 1))
         return ir_op_imm(b, IR_OP_USHR, ir_op_imm(b, IR_OP_UMUL_HIGH, x, reciprocal), log - 1);
 
-    /* Otherwise it takes 33 bits: add x for the top one, halving first so as not to overflow. */
-    uint32_t low_bits = ((((uint64_t)1 << log) - divisor) << 32) / divisor + 1;
+    /* Otherwise it takes one bit more: add x for the top one, halving first so as not to overflow.
+     */
+    uint64_t low_bits = ((power_of_two(log) - divisor) << x->bits) / divisor + 1;
     struct ir_instr *high = ir_op_imm(b, IR_OP_UMUL_HIGH, x, low_bits);
     struct ir_instr *half = ir_op_imm(b, IR_OP_USHR, ir_op(b, IR_OP_ISUB, x, high), 1);
     return ir_op_imm(b, IR_OP_USHR, ir_op(b, IR_OP_IADD, half, high), log - 1);
 }
 
-/* Rounds towards zero. `divisor` is from 1 to 2^31. */
-static struct ir_instr *divide_signed(struct ir_builder *b, struct ir_instr *x, uint32_t divisor)
+/* Rounds towards zero. `divisor` is from 1 to the size of the lowest number. */
+static struct ir_instr *divide_signed(struct ir_builder *b, struct ir_instr *x, uint64_t divisor)
 {
     unsigned log = ceil_log2(divisor);
     if (divisor == 1)
         return x;
-    struct ir_instr *sign = ir_op_imm(b, IR_OP_ISHR, x, 31);
+    struct ir_instr *sign = ir_op_imm(b, IR_OP_ISHR, x, x->bits - 1);
     if (is_power_of_two(divisor)) {
-        struct ir_instr *bias = ir_op_imm(b, IR_OP_USHR, sign, 32 - log);
+        struct ir_instr *bias = ir_op_imm(b, IR_OP_USHR, sign, x->bits - log);
         return ir_op_imm(b, IR_OP_ISHR, ir_op(b, IR_OP_IADD, x, bias), log);
     }
-    uint32_t reciprocal = ((uint64_t)1 << (31 + log)) / divisor + 1;
+    uint64_t reciprocal = power_of_two(x->bits - 1 + log) / divisor + 1;
     struct ir_instr *high = ir_op(b, IR_OP_IADD, ir_op_imm(b, IR_OP_IMUL_HIGH, x, reciprocal), x);
     return ir_op(b, IR_OP_ISUB, ir_op_imm(b, IR_OP_ISHR, high, log - 1), sign);
 }
 
 static struct ir_instr *remainder_of(struct ir_builder *b, struct ir_instr *x,
-                                     struct ir_instr *quotient, uint32_t divisor)
+                                     struct ir_instr *quotient, uint64_t divisor)
 {
     return ir_op(b, IR_OP_IADD, ir_op_imm(b, IR_OP_IMUL, quotient, -divisor), x);
 }
 
-static struct ir_instr *lower(struct ir_builder *b, enum ir_op op, struct ir_instr *x,
-                              uint32_t divisor)
+struct ir_instr *ir_divide_by_constant(struct ir_builder *b, enum ir_op op, struct ir_instr *x,
+                                       uint64_t divisor)
 {
     if (op == IR_OP_UDIV)
         return divide_unsigned(b, x, divisor);
     if (op == IR_OP_UMOD)
         return remainder_of(b, x, divide_unsigned(b, x, divisor), divisor);
 
-    bool negative = divisor >> 31;
-    uint32_t magnitude = negative ? -divisor : divisor;
+    bool negative = divisor >> (x->bits - 1);
+    uint64_t magnitude = negative ? -divisor & ir_all_ones(x->bits) : divisor;
     if (op == IR_OP_IMOD && !negative && is_power_of_two(divisor))
         return ir_op_imm(b, IR_OP_IAND, x, divisor - 1);
     struct ir_instr *quotient = divide_signed(b, x, magnitude);
@@ -89,7 +97,7 @@ bool ir_divide_by_constants(const struct ir_pass *pass)
         if (!ir_is_const(divisor) || !divisor->value)
             continue;
         struct ir_builder b = ir_builder_before(pass->shader, instr);
-        ir_replace(instr, lower(&b, instr->op, instr->src[0], divisor->value));
+        ir_replace(instr, ir_divide_by_constant(&b, instr->op, instr->src[0], divisor->value));
         progress = true;
     }
     return progress;

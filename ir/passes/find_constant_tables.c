@@ -10,23 +10,31 @@ struct table {
     bool *stored;
 };
 
+static uint32_t word_count(const struct ir_var *var)
+{
+    return var->type->packed_size[IR_PACKING_SPREAD] / 4;
+}
+
 /* Returns false if the store shows that its variable is no table. */
-static bool record_store(struct arena *scratch, const struct ir_instr *store, struct ir_var *var)
+static bool record_store(const struct ir_pass *pass, const struct ir_instr *store,
+                         struct ir_var *var)
 {
     struct table *table = var->aux;
-    const struct ir_instr *value =
-        store->op == IR_OP_STORE_DEREF ? ir_resolve(store->src[1]) : store;
+    struct ir_instr *value = store->op == IR_OP_STORE_DEREF ? ir_resolve(store->src[1]) : NULL;
     int64_t scalar = ir_accessed_scalar(store);
-    if (!ir_is_const(value) || value->bits > 32 || scalar < 0)
+    if (!value || !ir_is_const(value) || scalar < 0)
         return false;
     if (!table->words) {
-        table->words = arena_new_zeroed(scratch, uint32_t, var->type->scalars);
-        table->stored = arena_new_zeroed(scratch, bool, var->type->scalars);
+        table->words = arena_new_zeroed(pass->scratch, uint32_t, word_count(var));
+        table->stored = arena_new_zeroed(pass->scratch, bool, var->type->scalars);
     }
-    if (table->stored[scalar] && table->words[scalar] != value->value)
+    struct ir_scalar_place place = ir_type_locate(var->type, scalar);
+    value = ir_spread_scalar(&(struct ir_builder){ pass->shader }, place.type, value);
+    uint32_t *words = &table->words[place.packed_offset[IR_PACKING_SPREAD] / 4];
+    if (table->stored[scalar] && memcmp(words, &value->value, value->bits / 8) != 0)
         return false;
     table->stored[scalar] = true;
-    table->words[scalar] = value->value;
+    memcpy(words, &value->value, value->bits / 8);
     return true;
 }
 
@@ -35,12 +43,12 @@ static void place_table(const struct ir_pass *pass, struct ir_var *var, struct i
 {
     struct ir_shader *shader = pass->shader;
     const uint32_t *words = ((const struct table *)var->aux)->words;
-    uint32_t count = var->type->scalars, size = 4 * shader->constant_data.count;
+    uint32_t count = word_count(var), size = 4 * shader->constant_data.count;
 
     ir_set_var_mode(var, IR_MODE_CONSTANT);
     for (uint32_t i = 0; i < placed_count && i < TABLES_COMPARED; i++) {
         const struct table *other = placed[i]->aux;
-        if (placed[i]->type->scalars == count && memcmp(other->words, words, 4 * count) == 0) {
+        if (word_count(placed[i]) == count && memcmp(other->words, words, 4 * count) == 0) {
             var->offset = placed[i]->offset;
             return;
         }
@@ -69,7 +77,7 @@ bool ir_find_constant_tables(const struct ir_pass *pass)
         struct ir_var *var = ir_is(instr, IR_IS_WRITES) ? ir_root_var(instr->src[0]) : NULL;
         if (!var || !var->aux)
             continue;
-        if (record_store(pass->scratch, instr, var))
+        if (record_store(pass, instr, var))
             vec_push(pass->scratch, &stores, instr);
         else
             var->aux = NULL;

@@ -5,6 +5,7 @@
 #include "ir/fold.h"
 #include "ir/loop.h"
 #include "ir/range.h"
+#include "ir/widths/evaluate.h"
 
 enum {
     MAX_TRIPS = 32,
@@ -23,12 +24,12 @@ struct counter {
     const struct ir_loop *info;
     struct counter *outer;      /* of the loop around it, at one of its trips; or NULL */
     const struct ir_instr *phi; /* the first header phi met; no other may take part */
-    uint32_t value;
+    uint64_t value;
     uint32_t spread; /* how much more it may be, if only the range of its start is known */
 };
 
 static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned depth,
-                     uint32_t *result);
+                     uint64_t *result);
 
 static void start_counting(struct counter *counter, const struct ir_instr *phi)
 {
@@ -48,7 +49,7 @@ static void start_counting(struct counter *counter, const struct ir_instr *phi)
 }
 
 static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned depth,
-                     uint32_t *result)
+                     uint64_t *result)
 {
     instr = ir_resolve(instr);
     if (counter->outer && instr == counter->outer->phi)
@@ -60,8 +61,6 @@ static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned d
         *result = (uint32_t)range.low;
         return range.low == range.high;
     }
-    if (instr->bits != 32 && instr->bits != 1)
-        return false;
     if (instr == counter->phi || ir_is_const(instr)) {
         *result = ir_is_const(instr) ? instr->value : counter->value;
         return true;
@@ -70,11 +69,17 @@ static bool evaluate(struct counter *counter, struct ir_instr *instr, unsigned d
         depth == MAX_EXPRESSION_DEPTH)
         return false;
 
-    uint32_t srcs[4] = { 0 };
+    uint64_t srcs[4] = { 0 };
     for (unsigned i = 0; i < instr->src_count; i++)
         if (!evaluate(counter, instr->src[i], depth + 1, &srcs[i]))
             return false;
-    *result = ir_evaluate(instr->op, srcs) & (instr->bits == 1 ? 1 : UINT32_MAX);
+    if ((instr->bits | instr->src[0]->bits) & IR_OTHER_WIDTHS) {
+        *result = ir_evaluate_at(instr->op, instr->src[0]->bits, instr->bits, srcs);
+        return !ir_is(instr, IR_IS_FLOAT) ||
+               instr->src[0]->bits != 64; /* see ir_fold_other_widths */
+    }
+    *result = ir_evaluate(instr->op, (uint32_t[4]){ srcs[0], srcs[1], srcs[2], srcs[3] }) &
+              ir_all_ones(instr->bits);
     return true;
 }
 
@@ -96,7 +101,7 @@ static bool count_trips(struct counter counter, const struct ir_instr *jump, uin
                         uint32_t *trips)
 {
     for (*trips = 0; *trips <= limit; ++*trips) {
-        uint32_t taken;
+        uint64_t taken;
         if (!evaluate(&counter, jump->src[0], 0, &taken))
             return false;
         if (taken && counter.spread)
@@ -115,7 +120,8 @@ static uint32_t nest_cost(struct counter counter, const struct ir_instr *jump, u
 {
     const struct ir_loop *info = counter.info;
     struct ir_loop inner[MAX_INNER_LOOPS];
-    uint32_t count = 0, own_cost = info->cost, total = 0, taken, trips;
+    uint32_t count = 0, own_cost = info->cost, total = 0, trips;
+    uint64_t taken;
     for (struct ir_instr *instr = info->body; instr != info->loop->pair; instr = instr->next) {
         if (instr->op != IR_OP_LOOP)
             continue;

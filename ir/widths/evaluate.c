@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "ir/arith.h"
+#include "ir/expand.h"
 
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_FRACTION_BITS = 10, HALF_BIAS = 15 };
-enum { HALF_FRACTION = (1 << HALF_FRACTION_BITS) - 1, EXTRA_FRACTION_BITS = 13 };
+enum { HALF_BIAS = 15, HALF_FRACTION = (1 << HALF_FRACTION_BITS) - 1, EXTRA_FRACTION_BITS = 13 };
 
 uint16_t ir_half_from_double(double value, bool toward_zero)
 {
