@@ -174,14 +174,22 @@ static void read_split(struct reader *r, bool is_frexp, bool to_struct)
     spirv_store(r, path, &stored, spirv_uniformity(r, FIRST_OPERAND + 1));
 }
 
+static struct ir_instr *nearest_word(struct ir_builder *b, struct ir_instr *x)
+{
+    if (x->bits == 64)
+        x = OP(IMIN, OP(IMAX, x, INT_LIKE(x, INT32_MIN)), INT_LIKE(x, INT32_MAX));
+    return ir_convert(b, IR_OP_I2I, x, 32);
+}
+
 static void read_ldexp(struct reader *r)
 {
     uint32_t count = first_operand_length(r);
     struct ir_instr *const *x = floats(r, 0, count);
-    struct ir_instr *const *exponent = spirv_components(r, FIRST_OPERAND + 1, CLASS_INT, count);
+    struct ir_instr *const *exponent =
+        spirv_components_as(r, FIRST_OPERAND + 1, CLASS_INT, count, bits_at(r, FIRST_OPERAND + 1));
     struct ir_instr **result = spirv_vector_result(r, CLASS_FLOAT, count);
     for (uint32_t i = 0; i < count; i++)
-        result[i] = expand_ldexp(&r->b, x[i], exponent[i]);
+        result[i] = expand_ldexp(&r->b, x[i], nearest_word(&r->b, exponent[i]));
 }
 
 static void read_square_matrix(struct reader *r, bool invert)

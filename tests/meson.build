@@ -12,6 +12,7 @@ configure_file(output: 'locations.h', configuration: {'TESTS_FOLDER': quoted_tes
 
 subdir('ir')
 subdir('frontend')
+subdir('types')
 subdir('isa')
 subdir('codegen')
 subdir('compiler')

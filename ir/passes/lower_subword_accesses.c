@@ -5,6 +5,8 @@
  * that fill a word between them become one plain store: those of one invocation if their addresses
  * show it, and those of neighbouring lanes if a test at run time does. Any other takes two atomics,
  * which clear and then set its bits. No MOV may be left. */
+#include <spirv/unified1/spirv.h>
+
 #include "ir/address.h"
 #include "ir/alias.h"
 #include "ir/expand.h"
@@ -226,11 +228,13 @@ static void lower_placed_stores(const struct ir_pass *pass, struct ir_instr *sto
 static struct ir_instr *fill_words_together(struct ir_builder *b, unsigned lanes,
                                             struct ir_instr *address, struct ir_instr **word)
 {
+    struct ir_instr *lane = ir_load_builtin(b, SpvBuiltInSubgroupLocalInvocationId, 0);
     struct ir_instr *fits = ir_bool(b, true);
     for (unsigned reach = 1; reach < lanes; reach *= 2) {
-        struct ir_instr *distance = OP(IXOR, OP(SHUFFLE_XOR, address, U32(reach)), address);
+        struct ir_instr *partner = OP(IXOR, lane, U32(reach));
+        struct ir_instr *distance = OP(IXOR, OP(SHUFFLE, address, partner), address);
         fits = OP(IAND, fits, OP(IEQ, distance, U32(reach * WORD_BYTES / lanes)));
-        *word = OP(IOR, *word, OP(SHUFFLE_XOR, *word, U32(reach)));
+        *word = OP(IOR, *word, OP(SHUFFLE, *word, partner));
     }
     struct ir_instr *fitting = OP(BALLOT, fits), *active = OP(BALLOT, ir_bool(b, true));
     struct ir_instr *first_lanes = OP(IAND, active, U32(UINT32_MAX / expand_ones(lanes)));
