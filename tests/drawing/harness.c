@@ -40,7 +40,6 @@ static void make_pass(struct target *target)
     for (uint32_t i = 0; i < target->count; i++) {
         VkAttachmentDescription *attachment = &target->operations[i];
         attachment->format = target->formats[i];
-        attachment->samples = VK_SAMPLE_COUNT_1_BIT;
         attachment->initialLayout = attachment->finalLayout = GENERAL;
         references[i] = (VkAttachmentReference){ i, GENERAL };
     }
@@ -66,10 +65,11 @@ void make_target(VkCommandBuffer commands, struct target *target)
         VkImageCreateInfo info =
             image_info(VK_IMAGE_TYPE_2D, target->formats[i],
                        (VkExtent3D){ target->size.width, target->size.height, 1 },
-                       VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
+                       VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
                            (is_color ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
                                      : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT));
         info.arrayLayers = target->layers;
+        info.samples = target->operations[i].samples = MAX(target->operations[i].samples, 1);
         target->images[i] = make_image(commands, info);
         target->views[i] =
             make_view(view_info(&target->images[i], target->layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY
@@ -177,6 +177,8 @@ struct pipeline_parts plain_parts(const struct target *target, const char *verte
         .viewport = { 0, 0, (float)target->size.width, (float)target->size.height, 0, 1 },
         .scissor = whole_area(target),
         .raster = { VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1 },
+        .multisample = { VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+                         .rasterizationSamples = MAX(target->operations->samples, 1) },
         .tests = { VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO },
         .blend = { VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO },
         .dynamic = { VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO },
@@ -220,10 +222,6 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         viewport.pViewports = parts.viewports;
         viewport.pScissors = parts.scissors;
     }
-    VkPipelineMultisampleStateCreateInfo samples = {
-        VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT
-    };
     parts.blend.attachmentCount = parts.color_count;
     parts.blend.pAttachments = parts.colors;
     VkGraphicsPipelineCreateInfo info = {
@@ -235,7 +233,7 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         .pInputAssemblyState = &parts.assembly,
         .pViewportState = &viewport,
         .pRasterizationState = &parts.raster,
-        .pMultisampleState = &samples,
+        .pMultisampleState = &parts.multisample,
         .pDepthStencilState = &parts.tests,
         .pColorBlendState = &parts.blend,
         .pDynamicState = &parts.dynamic,

@@ -17,7 +17,7 @@ int open_small_device(void **state);
 /* From HEDDLE_SEEDS=FIRST:END, or else from 0 to the given end. */
 void seed_range(uint32_t *first, uint32_t *end);
 
-/* Fill in the first part. Zero operations are LOAD and STORE. */
+/* Fill in the first part. Zero operations are LOAD and STORE, on one sample. */
 struct target {
     VkExtent2D size;
     uint32_t layers;
@@ -61,6 +61,7 @@ struct pipeline_parts {
     VkViewport viewport;
     VkRect2D scissor;
     VkPipelineRasterizationStateCreateInfo raster;
+    VkPipelineMultisampleStateCreateInfo multisample;
     VkPipelineDepthStencilStateCreateInfo tests;
     VkPipelineColorBlendAttachmentState colors[MAX_ATTACHMENTS];
     VkPipelineColorBlendStateCreateInfo blend;

@@ -39,6 +39,26 @@ foreach settings : ['memory_width_bytes=2', 'memory_width_bytes=4,shared_bytes=8
     suite: 'drawing', protocol: 'tap', timeout: 600)
 endforeach
 
+# For each program, its runs: the device, changes to the config, seeds and suites.
+little_memory = 'memory_bytes=2097152,memory_width_bytes=2' # for small batches and plain strips
+sample_tests = {
+  'samples': [['emu', '', '0:16', []], ['check', '', '16:17', ['slow']],
+              ['emu', '', '17:400', ['long']], ['emu', 'subgroup_size=8,lanes=8', '400:440', ['long']]],
+  'resolves': [['emu', little_memory, '0:8', []], ['emu', little_memory, '8:400', ['long']],
+               ['emu', 'subgroup_size=16,shared_bytes=16384', '400:470', ['long']],
+               ['check', '', '0:8', ['long']]],
+}
+foreach name, runs : sample_tests
+  program = executable('test_' + name, f'test_@name@.c', 'samples.c', dependencies: random_frames_dep,
+    build_by_default: false)
+  foreach run : runs
+    test(' '.join([name, 'on', run[0], run[2].replace(':', ' to ')]), program,
+      env: driver_env + {'HEDDLE_DEVICE': run[0], 'HEDDLE_SET': run[1], 'HEDDLE_SEEDS': run[2]},
+      depends: heddle_icd, suite: 'long' in run[3] ? 'long' : ['drawing'] + run[3],
+      protocol: 'tap', timeout: 1800)
+  endforeach
+endforeach
+
 foreach suite, choice : {'slow': 'not test_long', 'long': 'test_long'}
   test(f'public drawing tests, @suite@', python,
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers, '-k', choice,

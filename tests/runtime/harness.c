@@ -179,6 +179,8 @@ static void create_device_with_all_features(void)
         { "VK_EXT_robustness2", FEATURES(ROBUSTNESS_2_FEATURES_EXT) },
         { "VK_EXT_transform_feedback", FEATURES(TRANSFORM_FEEDBACK_FEATURES_EXT) },
         { "VK_KHR_multiview", FEATURES(MULTIVIEW_FEATURES) },
+        { "VK_KHR_create_renderpass2" },
+        { "VK_KHR_depth_stencil_resolve" },
         { "VK_KHR_shader_draw_parameters" },
         { "VK_KHR_pipeline_executable_properties",
           FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR) },
