@@ -178,6 +178,7 @@ static uint32_t setup_routine(struct builder *b, bool shares_warps)
     key.constants[SETUP_CONSTANT_FLAGS] |=
         rasterization_flags(b->context, pipeline) | (shares_warps ? SETUP_SHARES_WARPS : 0);
     key.constants[SETUP_CONSTANT_VERTEX_WORDS] = pipeline->linkage.vertex_words;
+    key.constants[LIBRARY_CONSTANT_NARROWING] = b->context->rendering->layout.narrowing;
     key.constants[SETUP_CONSTANT_SMOOTH] = pipeline->linkage.smooth_varyings;
     key.constants[SETUP_CONSTANT_LINEAR] = pipeline->linkage.linear_varyings;
     key.constants[SETUP_CONSTANT_FLAT] = pipeline->linkage.flat_varyings;

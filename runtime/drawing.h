@@ -67,7 +67,7 @@ struct rendering {
     const struct companion *companions[TILE_ATTACHMENTS];
     struct resolve resolves[TILE_ATTACHMENTS];
     uint32_t resolved_in_tile; /* the other resolves go through memory */
-    uint32_t log2_samples;     /* of the attachments */
+    struct tile_layout layout;
     struct tile_box area;
     uint32_t first_layer, end_layer; /* the first is 0, but in a clear that has no draws */
     uint32_t views;          /* with multiview, a bit for each layer; the end above is then 1 */

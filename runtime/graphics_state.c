@@ -144,7 +144,7 @@ static void read_attachments(const struct gpu *gpu, const VkGraphicsPipelineCrea
                                                subpass->samples > 1 ? LOG2_SAMPLE_COUNT : 0);
     struct heddle_fragment_state *key = &pipeline->fragment;
     key->sample_layers = layout.sample_layers;
-    key->log2_tile_width = SETUP_LOG2_TILE_WIDTH;
+    key->log2_tile_width = SETUP_LOG2_TILE_WIDTH - layout.narrowing;
     key->log2_tile_height = layout.log2_height;
     for (uint32_t place = 0; place < TILE_DEPTH_STENCIL; place++) {
         key->colors[place].format = subpass->vulkan_formats[place];

@@ -97,11 +97,11 @@ void begin_rendering(struct command_buffer *commands,
         rendering->undefined |= !attachments[place].loaded << place;
         rendering->kept |= attachments[place].stored << place;
         rendering->attachments[place].layers = layers;
-        rendering->log2_samples = texels->log2_samples;
         rendering->resolves[place] = attachments[place].resolve;
         whole.right = MIN(whole.right, texels->width);
         whole.bottom = MIN(whole.bottom, texels->height);
     }
+    rendering->layout = tile_layout_for(&commands->gpu->device->config, rendering->attachments);
     plan_resolves(rendering);
     rendering->area = rendering->clear.box = clip_rectangle(area, whole);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {

@@ -89,7 +89,9 @@ void plan_resolves(struct rendering *rendering)
         const struct resolve *resolve = &rendering->resolves[place];
         if (!resolve->target.format)
             continue;
-        if (tile_resolve_of(rendering->attachments[place].format, resolve) != TILE_RESOLVE_NONE)
+        /* A companion's strips need the widest tile. */
+        if (tile_resolve_of(rendering->attachments[place].format, resolve) != TILE_RESOLVE_NONE &&
+            !(resolve->companion && rendering->layout.narrowing))
             rendering->resolved_in_tile |= 1U << place;
         else
             rendering->kept |= 1U << place;

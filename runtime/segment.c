@@ -17,10 +17,11 @@ struct batch_loop {
     struct device_record next_round[2], draw_list[2];
 };
 
-static struct tile_grid grid_of(struct tile_box area, uint32_t log2_height)
+static struct tile_grid grid_of(struct tile_box area, struct tile_layout layout)
 {
-    struct tile_grid grid = { area.left / DEVICE_TILE_SIZE, area.top >> log2_height };
-    grid.columns = MAX(howmany(area.right, DEVICE_TILE_SIZE) - grid.first_column, 1);
+    uint32_t log2_height = layout.log2_height;
+    struct tile_grid grid = { area.left / tile_width(layout), area.top >> log2_height };
+    grid.columns = MAX(howmany(area.right, tile_width(layout)) - grid.first_column, 1);
     grid.count = grid.columns * MAX(howmany(area.bottom, 1U << log2_height) - grid.first_row, 1);
     return grid;
 }
@@ -73,11 +74,13 @@ static uint32_t tile_routine(struct command_buffer *commands, const struct segme
                              struct tile_layout layout, struct tile_parameters *parameters)
 {
     const struct rendering *rendering = segment->rendering;
-    struct library_key key = { rendering->log2_samples ? LIBRARY_MULTISAMPLED_TILE : LIBRARY_TILE };
+    struct library_key key = { layout.layer_count > layout.sample_layers ? LIBRARY_MULTISAMPLED_TILE
+                                                                         : LIBRARY_TILE };
+    key.constants[LIBRARY_CONSTANT_NARROWING] = layout.narrowing;
     key.constants[TILE_CONSTANT_HEIGHT] = 1U << layout.log2_height;
     key.constants[TILE_CONSTANT_LAYERED] = rendering->end_layer > 1 || rendering->views;
     key.constants[TILE_CONSTANT_WORDS] =
-        MAX(layout.layer_count * DEVICE_TILE_SIZE << layout.log2_height, 1);
+        MAX(layout.layer_count * tile_width(layout) << layout.log2_height, 1);
 
     const struct tile_clear *clear = &rendering->clear;
     parameters->area = rendering->area;
@@ -127,7 +130,7 @@ static uint32_t planner_routine(const struct routine_context *context, struct ti
         .tile_count = grid.count,
         .columns = grid.columns,
         .column_share = 1 / (float)grid.columns,
-        .left = grid.first_column * DEVICE_TILE_SIZE,
+        .left = grid.first_column * tile_width(context->rendering->layout),
         .top = grid.first_row << context->setup.log2_tile_height,
         .tile_height = 1U << context->setup.log2_tile_height,
         .bins = layered ? memory->layer_bins.address : memory->bins.address,
@@ -149,6 +152,7 @@ static uint32_t planner_routine(const struct routine_context *context, struct ti
         [LAYERS_BINDING_PROGRESS] = span_descriptor(memory->layers),
     };
     struct library_key key = { LIBRARY_PLAN_TILES };
+    key.constants[LIBRARY_CONSTANT_NARROWING] = context->rendering->layout.narrowing;
     key.constants[PLAN_CONSTANT_FLAGS] = (layered ? PLAN_LAYERS : 0) |
                                          (context->rendering->views ? PLAN_VIEWS : 0) |
                                          (context->setup_flags & SETUP_SPREAD ? PLAN_SPREAD : 0);
@@ -272,12 +276,8 @@ uint32_t record_segment(struct command_buffer *commands, const struct segment *s
     for (uint32_t phase = 0; phase < TILE_PHASES; phase++)
         tiles.actions[phase] = tile_action(segment, used, written, phase);
 
-    enum format formats[TILE_ATTACHMENTS];
-    for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++)
-        formats[place] = rendering->attachments[place].format;
-    struct tile_layout layout =
-        tile_layout_of(&commands->gpu->device->config, formats, rendering->log2_samples);
-    struct tile_grid grid = grid_of(rendering->area, layout.log2_height);
+    struct tile_layout layout = rendering->layout;
+    struct tile_grid grid = grid_of(rendering->area, layout);
     struct batch_needs needs = needs_of(segment, &tiles, &status_word);
     needs.tile_count = grid.count;
     struct routine_context context = { commands, rendering, .setup_flags = needs.setup_flags,

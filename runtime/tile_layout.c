@@ -21,7 +21,22 @@ struct tile_layout tile_layout_of(const struct heddle_config *config,
     while (layout.log2_height > LOG2_MIN_HEIGHT &&
            layout.layer_count * LAYER_ROW_BYTES << layout.log2_height > config->shared_bytes)
         layout.log2_height--;
+    while (layout.layer_count * LAYER_ROW_BYTES << layout.log2_height >> layout.narrowing >
+           config->shared_bytes)
+        layout.narrowing++;
     return layout;
+}
+
+struct tile_layout tile_layout_for(const struct heddle_config *config,
+                                   const struct texels attachments[TILE_ATTACHMENTS])
+{
+    enum format formats[TILE_ATTACHMENTS];
+    uint32_t log2_samples = 0;
+    for (int i = 0; i < TILE_ATTACHMENTS; i++) {
+        formats[i] = attachments[i].format;
+        log2_samples |= attachments[i].log2_samples;
+    }
+    return tile_layout_of(config, formats, log2_samples);
 }
 
 uint32_t tile_max_colors(const struct heddle_config *config)

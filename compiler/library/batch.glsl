@@ -6,8 +6,8 @@
 #include "commands.glsl"
 #include "stage_layouts.h"
 #include "warp.glsl"
+#include "tile_width.glsl"
 
-#define TILE_WIDTH (1u << SETUP_LOG2_TILE_WIDTH)
 #define COMMAND_BYTES 16u
 #define EARLY 1u
 

@@ -10,6 +10,7 @@
 #include "layer_layouts.h"
 #include "setup_edges.glsl"
 #include "warp.glsl"
+#include "tile_width.glsl"
 
 layout(local_size_x = SETUP_GROUP_SIZE) in;
 layout(constant_id = SETUP_CONSTANT_VERTEX_WORDS) const uint VERTEX_WORDS = VERTEX_VARYINGS;
@@ -344,8 +345,8 @@ void put_in_word(uint word, uint bits)
 // their bits are whole, and a lane whose tiles lie within the leader's needs no turn.
 void put_in_bins(ivec4 box, Edge edges[3], uint word)
 {
-    const uint COLUMN_BITS = 6;
-    uvec2 shifts = uvec2(SETUP_LOG2_TILE_WIDTH, batch.log2_tile_height);
+    const uint COLUMN_BITS = 8;
+    uvec2 shifts = uvec2(LOG2_TILE_WIDTH, batch.log2_tile_height);
     uvec2 first = uvec2(box.xy) >> shifts, last = uvec2(box.zw) >> shifts;
     uint row_words = batch.row_words, bin_words = batch.bin_words;
 

@@ -12,7 +12,7 @@
 
 #define SETUP_GROUP_SIZE 32
 #define SETUP_SUBPIXEL_BITS 8
-#define SETUP_LOG2_TILE_WIDTH 6
+#define SETUP_LOG2_TILE_WIDTH 6 /* less LIBRARY_CONSTANT_NARROWING */
 #define SETUP_MAX_POINT_SIZE 256
 
 /* By VkPrimitiveTopology: the vertices that are drawn, the elements that a primitive spans, and
@@ -72,7 +72,7 @@
 #define SETUP_LAYERS 0x2000u
 #define SETUP_VIEWPORTS 0x4000u
 
-/* Tile (column, row) starts at pixel (column << SETUP_LOG2_TILE_WIDTH, row << log2_tile_height).
+/* Tile (column, row) starts at pixel (column times its width, row << log2_tile_height).
  * Its bin is at word first_bin + row * row_words + column * bin_words, modulo 2^32. */
 struct setup_batch {
     uint32_t plane_words;

@@ -28,7 +28,7 @@ shared uint tile[WORDS];
 
 #define LAYER_WORDS (TILE_WIDTH * HEIGHT)
 #define CORNER gl_WorkGroupID.xy
-#define PIXEL(x, y) TILE_PIXEL(x, y, SETUP_LOG2_TILE_WIDTH)
+#define PIXEL(x, y) TILE_PIXEL(x, y, LOG2_TILE_WIDTH)
 
 struct attachment {
     uint index, bytes, start; // start is the first word of its first layer
@@ -128,11 +128,16 @@ uint place_of(attachment a, uint word)
     return word % layers_of(a) * LAYER_WORDS + PIXEL(word / layers_of(a) * texels_in_word(a), 0u);
 }
 
+uint columns_of(attachment a)
+{
+    return TILE_WIDTH / 4 * a.bytes / TEAM_SIZE;
+}
+
 // Moves one word of memory in each row. A team takes neighbouring words, so it fills whole lines.
 void move_column(attachment a, rows r, uint word, bool storing)
 {
     uint x = word / layers_of(a) * texels_in_word(a), inside = inside_area(a, x);
-    if (inside == 0 || a.bytes == 1 && x >= TILE_WIDTH)
+    if (inside == 0 || columns_of(a) == 0 && x >= TILE_WIDTH)
         return;
     [[dont_unroll]] for (; r.count != 0; advance(r, 1)) {
         if (storing)
@@ -146,13 +151,8 @@ void move_column(attachment a, rows r, uint word, bool storing)
 // Most tiles need no mask, and then a word takes only a load and a store, at constant offsets.
 bool has_whole_rows(attachment a)
 {
-    return all(bvec3(a.bytes > 1, CORNER.x >= parameters.area.left,
+    return all(bvec3(columns_of(a) > 0, CORNER.x >= parameters.area.left,
                      CORNER.x + TILE_WIDTH <= parameters.area.right));
-}
-
-uint columns_of(attachment a)
-{
-    return TILE_WIDTH / 4 * a.bytes / TEAM_SIZE;
 }
 
 // All loads come first, so that their latencies overlap.
@@ -210,6 +210,8 @@ void fill_whole_rows(attachment a)
 
 void clear_whole(attachment a)
 {
+    if (NARROWING != 0 && gl_LocalInvocationIndex >= LAYER_WORDS)
+        return;
     for (uint layer = 0; layer < layers_of(a); layer++) {
         uint bits = parameters.attachments[a.index].clear_words[layer];
         for (uint word = 0; word < LAYER_WORDS; word += TEAMS * TEAM_SIZE)
@@ -224,7 +226,8 @@ void clear_part(attachment a)
     if (!is_inside(CORNER.x + x, box.left, box.right))
         return;
     uint end = min(CORNER.y + HEIGHT, box.bottom);
-    for (uint y = max(CORNER.y, box.top) + TEAM / 2; y < end; y += TEAMS / 2) {
+    uint row = NARROWING != 0 ? gl_LocalInvocationIndex / TILE_WIDTH : TEAM / 2;
+    for (uint y = max(CORNER.y, box.top) + row; y < end; y += TEAMS * TEAM_SIZE / TILE_WIDTH) {
         uint pixel = a.start + PIXEL(x, y - CORNER.y);
         for (uint layer = 0; layer < layers_of(a); layer++) {
             uint bits = parameters.attachments[a.index].clear_words[layer];
