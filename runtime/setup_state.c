@@ -29,10 +29,10 @@ uint32_t rasterization_flags(const struct routine_context *context,
     return flags;
 }
 
-/* The first pixel whose centre is at or past a position. */
-static int32_t pixel_from(float position)
+/* The first pixel whose centre, moved by the margin, is at or past a position. */
+static int32_t pixel_from(float position, float margin)
 {
-    return (int32_t)ceilf(fminf(fmaxf(position, 0), MAX_IMAGE_SIDE) - 0.5F);
+    return (int32_t)ceilf(fminf(fmaxf(position, 0), MAX_IMAGE_SIDE) - 0.5F - margin);
 }
 
 static struct tile_box drawable_pixels(const struct rendering *rendering,
@@ -43,9 +43,11 @@ static struct tile_box drawable_pixels(const struct rendering *rendering,
         state->pipeline->polygon_mode == VK_POLYGON_MODE_POINT)
         return box;
     const VkViewport *view = &state->dynamic.viewports[viewport];
-    int32_t left = pixel_from(view->x), top = pixel_from(view->y + MIN(view->height, 0));
-    int32_t right = pixel_from(view->x + view->width);
-    int32_t bottom = pixel_from(view->y + MAX(view->height, 0));
+    float reach = state->pipeline->fragment.multisampled ? (float)SAMPLE_REACH / SAMPLE_STEPS : 0;
+    int32_t left = pixel_from(view->x, reach),
+            top = pixel_from(view->y + MIN(view->height, 0), reach);
+    int32_t right = pixel_from(view->x + view->width, -reach);
+    int32_t bottom = pixel_from(view->y + MAX(view->height, 0), -reach);
     return clip_rectangle((VkRect2D){ { left, top }, { right - left, bottom - top } }, box);
 }
 

@@ -97,7 +97,7 @@ struct setup_state {
     float half_width, half_height, center_x, center_y; /* of the viewport, in pixels */
     float min_depth, depth_scale;
     /* The pixels that may be drawn, inclusive: the scissor, the render area and, but for points,
-     * those whose centres the viewport holds. May be empty. */
+     * those with a sample in the viewport. May be empty. */
     int32_t left, top, right, bottom;
     uint32_t cull_mode, front_face; /* VkCullModeFlags, VkFrontFace */
     /* Unless SETUP_FLOAT_DEPTH, the constant is already multiplied by 2^(1 - bits). */

@@ -280,6 +280,9 @@ static void fetch_at_pixel(struct fragment *f, struct ir_instr *load, const stru
 {
     struct ir_builder *b = f->l.b;
     struct ir_instr *layer = attachment_layer(f);
+    /* Only an array's fetch knows how the samples of many layers are stacked. */
+    if (!layer && load->type->image.multisampled)
+        layer = U32(0);
     struct ir_image_info plain = { SpvDim2D, .arrayed = layer != NULL,
                                    .multisampled = load->type->image.multisampled };
     const struct ir_type *type =

@@ -43,9 +43,9 @@ endforeach
 little_memory = 'memory_bytes=2097152,memory_width_bytes=2' # for small batches and plain strips
 sample_tests = {
   'samples': [['emu', '', '0:16', []], ['check', '', '16:17', ['slow']],
-              ['emu', '', '17:400', ['long']], ['emu', 'subgroup_size=8,lanes=8', '400:440', ['long']]],
+              ['emu', '', '17:400', ['long']], ['emu', 'subgroup_size=8,lanes=4', '400:440', ['long']]],
   'resolves': [['emu', little_memory, '0:8', []], ['emu', little_memory, '8:400', ['long']],
-               ['emu', 'subgroup_size=16,shared_bytes=16384', '400:470', ['long']],
+               ['emu', 'subgroup_size=16,lanes=8,shared_bytes=16384', '400:470', ['long']],
                ['check', '', '0:8', ['long']]],
 }
 foreach name, runs : sample_tests

@@ -33,7 +33,7 @@ static struct pipeline_parts noise_parts(const struct target *target, uint32_t c
     enum format format = format_from_vulkan(target->formats[0]);
     unsigned numeric = colors ? format_info[format].channels[0].numeric : NUMERIC_UNORM;
     snprintf(defines, sizeof defines, "#define COLORS %u\n#define TYPE %svec4\n#define SCALE %d",
-             MAX(colors, 1),
+             colors,
              numeric == NUMERIC_UINT   ? "u"
              : numeric == NUMERIC_SINT ? "i"
                                        : "",
@@ -52,15 +52,15 @@ static struct pipeline_parts noise_parts(const struct target *target, uint32_t c
     return parts;
 }
 
-/* How far a channel of about this value may be from the exact average. */
+/* How far a channel of about this value may be from the exact average, once it is fetched. */
 static double step_of(struct format_channel channel, double value)
 {
     if (channel.numeric == NUMERIC_SFLOAT || channel.numeric == NUMERIC_UFLOAT)
         return ldexp(value, channel.width == 32   ? -22
                             : channel.width == 16 ? -10
                                                   : 5 - channel.width);
-    double step = ldexp(channel.numeric == NUMERIC_SNORM ? 2 : 1, -channel.width);
-    return channel.numeric == NUMERIC_SRGB ? 1.2 * step * sqrt(value + 0.01) : 0.7 * step;
+    double step = 1 / (ldexp(1, channel.width - (channel.numeric == NUMERIC_SNORM)) - 1);
+    return channel.numeric == NUMERIC_SRGB ? 1.2 * step * sqrt(value + 0.01) : step / 2 + 0x1p-16;
 }
 
 /* Outside the area the target must still hold the zeros that it started with. */
@@ -250,8 +250,7 @@ static uint32_t resolved_bits(const union texel *samples, VkResolveModeFlagBits 
 
 static void resolve_depths(const struct depth_case *test)
 {
-    static const VkRenderPassCreateInfo unused = { .subpassCount = 1,
-                                                   &(const VkSubpassDescription){ 0 } };
+    const VkRenderPassCreateInfo unused = { .subpassCount = 1, &(const VkSubpassDescription){ 0 } };
     struct target target = {
         size, 1, { test->from, test->to }, { { .samples = SAMPLES } }, &unused
     };
@@ -359,7 +358,7 @@ TEST(a_later_subpass_reads_each_sample)
 }
 
 /* The red that sample_noise.frag gives an integer attachment. */
-static uint32_t noise_at(uint32_t seed, uint32_t pixel, uint32_t sample)
+static uint32_t noisy_red(uint32_t seed, uint32_t pixel, uint32_t sample)
 {
     uint32_t x = pixel % size.width, y = pixel / size.width;
     return (seed + x * 31 + y * 977 + (x % 3 ? sample * 7919 : 0)) * 2654435761U >> 25;
@@ -401,7 +400,7 @@ static void draw_to_wide_attachments(uint32_t colors)
             uint32_t pixel = place / SAMPLES;
             assert_int_equal(samples[i][place].words[0],
                              holds(wiped, pixel)   ? 201
-                             : holds(drawn, pixel) ? noise_at(1 + i, pixel, place % SAMPLES)
+                             : holds(drawn, pixel) ? noisy_red(1 + i, pixel, place % SAMPLES)
                              : holds(area, pixel)  ? clears[i].color.uint32[0]
                                                    : 0);
         }

@@ -1,6 +1,10 @@
 // Gives the samples of some pixels different values, in each of COLORS attachments of TYPE.
 layout(push_constant) uniform Push { vec4 box; uint seed; };
+#if COLORS
 layout(location = 0) out TYPE colors[COLORS];
+#else
+TYPE colors[1];
+#endif
 
 void main()
 {
