@@ -84,6 +84,11 @@ module heddle_sim
     bank_set_t banks;
   } store_t;
 
+  // The words that a program can read without having written them, for a checker to start from.
+  // `final` blocks list them, as those run only when the shim asks and so cost a cycle nothing.
+  localparam int VECTORS = 0, SCALARS = 1, SHARED_WORDS = 2;
+  import "DPI-C" function void list_word(int core_number, int storage, int index, int word);
+
 `define CORE core.g_cores[c].shader_core
 
   for (genvar c = 0; c < CORES; c++) begin : g_taps
@@ -169,6 +174,22 @@ module heddle_sim
     assign trace_store_mask_o[c]   = 16'(store_q[3].banks);
     assign trace_store_data_o[c]   = store_q[3].atomic ? {16{`CORE.memory_unit.atomic_data}}
                                                        : 512'(`CORE.memory_unit.crossed);
+
+    for (genvar i = 0; i < 2 * LANES; i++) begin : g_vectors
+      final
+        for (int entry = 0; entry < REGISTERS * BEATS / 2; entry++)
+          list_word(c, VECTORS, entry * 2 * LANES + i,
+                    `CORE.vector_registers.g_bank[i/LANES].g_lane[i%LANES].ram.contents[entry]);
+    end
+    final
+      for (int i = 0; i < WARPS * 32; i++)
+        list_word(c, SCALARS, i, `CORE.issue_stage.scalar_registers.contents[i]);
+    for (genvar bank = 0; bank < BANKS; bank++) begin : g_shared
+      final
+        for (int row = 0; row < SHARED_ROWS; row++)
+          list_word(c, SHARED_WORDS, row * BANKS + bank,
+                    `CORE.memory_unit.data_banks.g_bank[bank].ram.contents[row]);
+    end
   end
 
 `undef CORE

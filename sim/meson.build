@@ -29,4 +29,5 @@ sim_dep = declare_dependency(dependencies: config_dep,
 
 install_data('heddle_sim.sv', install_dir: rtl_data_folder / 'sim')
 install_data('model/model.h', 'model/ports.h', 'model/shim.cpp', 'model/shim_support.h',
-  'model/waveform.h', 'model/fst_writer.cc', install_dir: rtl_data_folder / 'sim/model')
+  'model/waveform.h', 'model/fst_writer.cc', 'model/coverage.h',
+  install_dir: rtl_data_folder / 'sim/model')

@@ -25,6 +25,8 @@ struct sim_span {
     uint64_t first, last;
 };
 
+#define SIM_POWER_UP_ONES UINT32_MAX
+
 struct sim_options {
     enum sim_kind kind;
     struct heddle_config config;
@@ -33,6 +35,10 @@ struct sim_options {
     void *user;
     /* Unless 0, the simulated memory also stalls at random, to shake out faults in the RTL. */
     uint64_t stall_seed;
+    /* Unless 0, each reset of the RTL starts from new random bits in every flop and RAM, or with
+     * SIM_POWER_UP_ONES from ones. */
+    uint32_t power_up_seed;
+    const char *coverage;          /* a folder for counts of lines, or NULL; not with waveforms */
     bool finds_livelocks;          /* and is then lost; see livelock.h */
     const struct sim_watch *watch; /* may be NULL; see watch.h */
     const char *waveform;          /* an FST file to write, or NULL; not for `emu` */

@@ -60,6 +60,20 @@ void checker_reset(struct checker *checker)
     checker->raster = (struct raster_walk){ 0 };
 }
 
+void checker_adopt_word(void *user, uint32_t core, enum model_storage storage, uint32_t index,
+                        uint32_t word)
+{
+    struct checker *checker = user;
+    struct emulator *emu = checker->cores[core].emu;
+    uint32_t lanes = emu->config.subgroup_size;
+    switch (storage) {
+    case MODEL_VECTORS: emu->vectors[index / lanes][index % lanes] = word; break;
+    case MODEL_SCALARS: emu->scalars[index] = word; break;
+    case MODEL_SHARED: memcpy(emu->shared + index * sizeof word, &word, sizeof word); break;
+    }
+    checker->counters_are_unknown = true;
+}
+
 void checker_destroy(struct checker *checker)
 {
     if (!checker)
@@ -136,6 +150,7 @@ static void adopt_timing(struct checker *checker)
 {
     enum command_opcode opcode = command_get_opcode(checker->command);
     uint32_t address, count = values_written(checker->command, &address);
+    bool is_first_reading = opcode == COMMAND_COUNTERS && checker->counters_are_unknown;
     for (uint32_t i = 0; i < count; i++, address += sizeof(uint64_t)) {
         bool timed = opcode == COMMAND_TIMESTAMP ||
                      (opcode == COMMAND_COUNTERS && i != COUNTER_ISSUED_SCALAR &&
@@ -143,9 +158,12 @@ static void adopt_timing(struct checker *checker)
                       i != COUNTER_ACTIVE_LANES && i != COUNTER_QUADS);
         uint64_t value;
         memory_read(&checker->host->memory, address, &value, sizeof value);
-        if (timed)
+        if (timed || is_first_reading)
             memory_write(&checker->overlay, address, &value, sizeof value);
+        if (is_first_reading)
+            checker->emu->counters[i] = value;
     }
+    checker->counters_are_unknown &= !is_first_reading;
 }
 
 static bool check_core_is_idle(struct checked_core *core, const char *situation)

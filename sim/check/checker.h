@@ -15,6 +15,8 @@
 /* Also creates the device's memory. NULL, with errno set, on failure. */
 struct checker *checker_create(struct host_device *host, const struct sim_options *options);
 void checker_reset(struct checker *checker);
+/* After a reset of RTL that did not start as zeros, give it each word that the model lists. */
+model_word_taker checker_adopt_word;
 void checker_destroy(struct checker *checker);
 
 void checker_start(struct checker *checker, uint32_t commands);

@@ -74,6 +74,7 @@ struct checker {
     uint32_t command_address;
     uint32_t filling_warps; /* the one that has quads but is not launched, or none */
     uint64_t last_event_cycle;
+    bool counters_are_unknown; /* they have no reset, and are not yet read */
 };
 
 __attribute__((format(printf, 2, 3))) bool check_fail(struct checker *checker, const char *format,

@@ -1,19 +1,25 @@
 /* rtl_device.c: the `rtl` device, and `check`, which is the same with a checker looking on. */
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "sim/check/checker.h"
 #include "sim/host_device.h"
 #include "sim/model/bus.h"
 #include "sim/model/load.h"
 #include "sim/model/warp_tracker.h"
+#include "sim/tools.h"
 
 #define RESET_CYCLES 4
 #define SLICE_CYCLES 128
 #define PROBE_CYCLES 16384
+/* `unique` leaves the state at power-up for each run to choose. */
+#define MODEL_OPTIONS "--top-module heddle_sim --x-initial unique"
 #define MODEL_FILES                                                                                \
     "sim/heddle_sim.sv", "sim/model/ports.h", "sim/model/model.h", "sim/model/shim.cpp"
 
 static const struct model_design design = {
     .title = "this config",
-    .options = "--top-module heddle_sim",
+    .options = MODEL_OPTIONS,
     .files = (const char *const[]){ MODEL_FILES, NULL },
     .symbol = "heddle_model_interface",
 };
@@ -21,13 +27,21 @@ static const struct model_design design = {
 /* It keeps every signal, and so is slower even while it writes nothing. */
 static const struct model_design waveform_design = {
     .title = "this config with waveforms",
-    .options = "--top-module heddle_sim --timescale 1ns/1ns --trace-fst --trace-structs "
-               "--trace-max-width 1024 --no-trace-params",
+    .options = MODEL_OPTIONS " --timescale 1ns/1ns --trace-fst --trace-structs "
+                             "--trace-max-width 1024 --no-trace-params",
     .files = (const char *const[]){ MODEL_FILES, "sim/model/waveform.h", "sim/model/fst_writer.cc",
                                     NULL },
     .symbol = "heddle_model_interface",
     .is_huge = true,
     .writes_fst = true,
+};
+
+static const struct model_design coverage_design = {
+    .title = "this config with line coverage",
+    .options = MODEL_OPTIONS " --coverage-line",
+    .files = (const char *const[]){ MODEL_FILES, "sim/model/coverage.h", NULL },
+    .symbol = "heddle_model_interface",
+    .is_huge = true,
 };
 
 struct rtl_device {
@@ -38,16 +52,29 @@ struct rtl_device {
     struct bus bus;
     struct warp_tracker tracker;
     uint64_t stall_seed;
+    uint32_t power_up_seed;
+    const char *coverage;
     struct checker *checker; /* NULL on `rtl` */
 };
+
+/* Each model leaves its counts in a file of its own. If that fails, it adds no coverage. */
+static void destroy_model(struct rtl_device *device)
+{
+    char path[PATH_MAX];
+    if (!device->model)
+        return;
+    if (device->coverage && path_format(path, "%s/XXXXXX", device->coverage) &&
+        !close(mkstemp(path)))
+        device->interface->save_coverage(device->model, path);
+    device->interface->destroy(device->model);
+}
 
 /* A new model, since the checker must know what is left in every register and RAM. */
 static bool reset(struct host_device *host)
 {
     struct rtl_device *device = (struct rtl_device *)host;
-    if (device->model)
-        device->interface->destroy(device->model);
-    device->model = device->interface->create(&device->ports);
+    destroy_model(device);
+    device->model = device->interface->create(&device->ports, device->power_up_seed);
     if (!device->model)
         return device_fail(&host->device, "out of memory");
     bus_reset(&device->bus, &host->device.config, host->memory, device->stall_seed);
@@ -62,6 +89,11 @@ static bool reset(struct host_device *host)
             return device_fail(&host->device, "the RTL stopped in reset: %s", failure);
     }
     *device->ports.rst_i = 0;
+
+    if (device->checker && device->power_up_seed)
+        device->interface->list_words(device->model, checker_adopt_word, device->checker);
+    if (device->power_up_seed != SIM_POWER_UP_ONES)
+        device->power_up_seed *= 69069; /* odd, so that only 0 gives 0 */
     return true;
 }
 
@@ -76,8 +108,11 @@ static bool open_rtl(struct host_device *host, const struct sim_options *options
     if (!host->memory.bytes || (emulates && !device->checker))
         return device_fail_to_allocate(&host->device);
     device->stall_seed = options->stall_seed;
+    device->power_up_seed = options->power_up_seed;
+    device->coverage = options->waveform ? NULL : options->coverage;
+    const struct model_design *plain = device->coverage ? &coverage_design : &design;
     device->interface =
-        model_load(options->waveform ? &waveform_design : &design, options, &host->device);
+        model_load(options->waveform ? &waveform_design : plain, options, &host->device);
     if (!device->interface || !reset(host))
         return false;
     return !options->waveform ||
@@ -129,8 +164,7 @@ static size_t list_warps(const struct host_device *host, struct device_warp *war
 static void close_rtl(struct host_device *host)
 {
     struct rtl_device *device = (struct rtl_device *)host;
-    if (device->model)
-        device->interface->destroy(device->model);
+    destroy_model(device);
     checker_destroy(device->checker);
 }
 

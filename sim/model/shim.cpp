@@ -1,5 +1,6 @@
 // shim.cpp: gives the Verilated core the C interface of model.h. It is compiled with each model.
 #include "Vmodel.h"
+#include "Vmodel__Dpi.h"
 #include "model.h"
 #include "shim_support.h"
 
@@ -20,16 +21,37 @@ struct Waveform {
 };
 #endif
 
+#if __has_include("coverage.h")
+#include "coverage.h"
+#else
+static void write_coverage(VerilatedContext &, const char *)
+{
+    throw std::logic_error("this model counts nothing");
+}
+#endif
+
+struct PowerUpContext : SingleThreadContext {
+    explicit PowerUpContext(uint32_t seed)
+    {
+        enum { ZEROS, ONES, RANDOM };
+        randReset(!seed ? ZEROS : seed == UINT32_MAX ? ONES : RANDOM);
+        randSeed(static_cast<int>(seed));
+    }
+};
+
 struct model {
-    SingleThreadContext context;
+    explicit model(uint32_t seed) : context(seed)
+    {
+    }
+    PowerUpContext context;
     Vmodel top{ &context };
     Waveform waveform{ context };
     std::string failure;
 };
 
-static model *create(model_ports *ports)
+static model *create(model_ports *ports, uint32_t seed)
 try {
-    model *core = new model;
+    model *core = new model(seed);
 #define CONNECT(type, name) ports->name = words_of(core->top.name);
     MODEL_PORTS(CONNECT)
 #define CONNECT_EACH(type, name)                                                                   \
@@ -69,5 +91,31 @@ try {
     return false;
 }
 
-extern "C" __attribute__((visibility("default")))
-const model_interface heddle_model_interface = { create, tick, destroy, record };
+static thread_local model_word_taker *word_taker;
+static thread_local void *word_taker_user;
+
+void list_word(int core, int storage, int index, int word)
+{
+    word_taker(word_taker_user, core, static_cast<model_storage>(storage), index, word);
+}
+
+static void list_words(model *core, model_word_taker *take, void *user)
+{
+    Verilated::threadContextp(&core->context);
+    word_taker = take;
+    word_taker_user = user;
+    core->top.final();
+}
+
+static bool save_coverage(model *core, const char *path)
+try {
+    Verilated::threadContextp(&core->context);
+    write_coverage(core->context, path);
+    return true;
+} catch (const std::exception &) {
+    return false;
+}
+
+extern "C" __attribute__((visibility("default"))) const model_interface heddle_model_interface = {
+    create, tick, destroy, record, list_words, save_coverage,
+};
