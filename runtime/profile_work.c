@@ -79,9 +79,14 @@ void profile_draw(struct command_buffer *commands, const struct batch_draw *draw
     if (!commands->gpu->profile.options.record || draws->draws++)
         return;
     *draws = labelled(commands, *draws);
-    draws->programs[0] = pipeline->programs[HEDDLE_STAGE_VERTEX]->number;
-    const struct pipeline *fragment = pipeline->programs[HEDDLE_STAGE_FRAGMENT];
-    draws->programs[1] = fragment ? fragment->number : 0;
+    static const enum heddle_stage stages[] = { HEDDLE_STAGE_VERTEX, HEDDLE_STAGE_FRAGMENT,
+                                                HEDDLE_STAGE_TESS_CONTROL,
+                                                HEDDLE_STAGE_TESS_EVALUATION,
+                                                HEDDLE_STAGE_GEOMETRY };
+    for (size_t i = 0; i < sizeof stages / sizeof *stages; i++) {
+        const struct pipeline *program = pipeline->programs[stages[i]];
+        draws->programs[i] = program ? program->number : 0;
+    }
     draws->is_indirect = draw->source != DRAW_DIRECT;
     if (!draws->is_indirect) {
         draws->size[0] = draw->count;

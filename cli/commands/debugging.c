@@ -202,8 +202,9 @@ static bool hear(const struct heddle_report *report)
 
 static void check_file(const char *path, const struct job *job)
 {
-    static const char *const inputs[] = { ".amber", ".comp",   ".vert", ".frag", ".glsl", ".hlsl",
-                                          ".spv",   ".spvasm", ".hasm", ".hbin", ".npy",  ".png" };
+    static const char *const inputs[] = { ".amber",  ".comp", ".vert", ".tesc", ".tese",
+                                          ".geom",   ".frag", ".glsl", ".hlsl", ".spv",
+                                          ".spvasm", ".hasm", ".hbin", ".npy",  ".png" };
     if (!path)
         return;
     /* As in `run --trace a.vert a.frag`. */

@@ -49,7 +49,7 @@ static void load_job(struct run *run)
     const struct run_flags *flags = &run->flags;
     string_list files = flags->shared.files;
     stage_list stages = { 0 };
-    if (files.count != 2)
+    if (!files.count)
         only_file(&flags->shared);
     FOR_EACH (path, files) {
         struct bytes contents = read_source_file(*path);

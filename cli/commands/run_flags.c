@@ -71,7 +71,8 @@ static const struct argp_option options[] = {
 
 static const char help[] =
     "Runs an AmberScript file, a compute shader, a fragment shader (in Shadertoy's form too), or a "
-    "vertex and a fragment shader. Shaders are GLSL (.comp, .vert, .frag), HLSL (.hlsl), SPIR-V "
+    "vertex and a fragment shader with any stages between them. Shaders are GLSL (.comp, .vert, "
+    ".geom, .frag and so on), HLSL (.hlsl), SPIR-V "
     "(.spv, .spvasm), or for compute Heddle's assembly (.hasm) or binary (.hbin).\v"
     "Examples:\n"
     "  heddle run examples/mandelbrot.amber\n"

@@ -192,13 +192,12 @@ struct bare_job *bare_job_create(stage_list stages, const struct bare_inputs *gi
     struct pipeline *pipeline = job_add_pipeline(&bare->job, "", NOWHERE);
     FOR_EACH (stage, stages) {
         enum heddle_stage kind = stage->reflection->entry_point.stage;
-        bool draws = kind == HEDDLE_STAGE_VERTEX || kind == HEDDLE_STAGE_FRAGMENT;
+        bool draws = kind >= HEDDLE_STAGE_VERTEX && kind <= HEDDLE_STAGE_FRAGMENT;
         if (!draws && kind != HEDDLE_STAGE_COMPUTE)
             fail_with(STATUS_CANNOT_RUN, stage->shader->place,
-                      "only compute, vertex and fragment shaders run without a script");
+                      "only compute and graphics shaders run");
         if (stages.count > 1 && (!draws || pipeline->stages[kind].shader))
-            fail_at(stage->shader->place,
-                    "only a vertex shader and a fragment shader run together");
+            fail_at(stage->shader->place, "only graphics shaders run together, one of each stage");
         pipeline->stages[kind] = *stage;
         APPEND(bare->job.inputs, stage->shader->place.file);
     }

@@ -1,5 +1,6 @@
 #include "cli/job/scene.h"
 
+#include <spirv/unified1/spirv.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -42,6 +43,8 @@ void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_i
         fail_at(pipeline->place, "a vertex shader runs with a fragment shader: name both");
     if (!vertex->shader && (given->mesh || given->vertices))
         fail_at(pipeline->place, "--mesh and --vertices need a vertex shader: name both shaders");
+    if (!vertex->shader && pipeline->stages[HEDDLE_STAGE_GEOMETRY].shader)
+        fail_at(pipeline->place, "a geometry shader runs with a vertex shader: name it too");
     pipeline_start_graphics(job, pipeline);
     struct graphics_state *graphics = pipeline->graphics;
     graphics->size = given->size.width ? given->size : DEFAULT_SIZE;
@@ -108,14 +111,39 @@ static struct attribute mesh_attribute(const struct stage_input *input,
                                format_numbered(parts[part].format) };
 }
 
+struct primitives {
+    SpvExecutionMode mode;
+    VkPrimitiveTopology topology;
+    uint32_t vertices;
+};
+
+/* Triangles, unless a geometry shader takes others. */
+static struct primitives wanted_primitives(const struct pipeline *pipeline)
+{
+    static const struct primitives others[] = {
+        { SpvExecutionModeInputPoints, VK_PRIMITIVE_TOPOLOGY_POINT_LIST, 1 },
+        { SpvExecutionModeInputLines, VK_PRIMITIVE_TOPOLOGY_LINE_LIST, 2 },
+        { SpvExecutionModeInputLinesAdjacency, VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY, 4 },
+        { SpvExecutionModeInputTrianglesAdjacency,
+          VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY, 6 },
+    };
+    const struct stage *geometry = &pipeline->stages[HEDDLE_STAGE_GEOMETRY];
+    for (size_t i = 0; geometry->shader && i < COUNT_OF(others); i++)
+        if (stage_has_mode(geometry, others[i].mode))
+            return others[i];
+    return (struct primitives){ SpvExecutionModeTriangles, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, 3 };
+}
+
 static const struct draw *make_draw(struct job *job, const struct pipeline *pipeline,
                                     const struct bare_inputs *given, struct mesh *mesh)
 {
     const struct stage *vertex = &pipeline->stages[HEDDLE_STAGE_VERTEX];
     stage_input_list inputs = stage_inputs(vertex);
     struct draw *draw = NEW(struct draw);
-    *draw = (struct draw){ VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-                           .count = given->vertices ? given->vertices : 3, .instance_count = 1 };
+    struct primitives primitives = wanted_primitives(pipeline);
+    *draw = (struct draw){ primitives.topology,
+                           .count = given->vertices ? given->vertices : primitives.vertices,
+                           .instance_count = 1 };
     if (!given->mesh && inputs.count)
         fail_at(vertex->shader->place, "input '%s' needs vertices: give them with --mesh FILE.obj",
                 inputs.items[0].name);
@@ -127,9 +155,17 @@ static const struct draw *make_draw(struct job *job, const struct pipeline *pipe
     const struct buffer *vertices =
         add_words(job, "the vertices", HEDDLE_TYPE_FLOAT, mesh->vertices.items,
                   mesh->vertices.count * sizeof(struct vertex), place);
-    draw->indices = add_words(job, "the indices", HEDDLE_TYPE_UINT, mesh->indices.items,
-                              mesh->indices.count * sizeof(uint32_t), place);
-    draw->count = (uint32_t)mesh->indices.count;
+    if (draw->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST) {
+        draw->count = (uint32_t)mesh->vertices.count;
+    } else if (primitives.vertices == 3) {
+        draw->indices = add_words(job, "the indices", HEDDLE_TYPE_UINT, mesh->indices.items,
+                                  mesh->indices.count * sizeof(uint32_t), place);
+        draw->count = (uint32_t)mesh->indices.count;
+    } else {
+        fail_at(pipeline->stages[HEDDLE_STAGE_GEOMETRY].shader->place,
+                "a mesh gives points or triangles: draw other primitives with --vertices, or from "
+                "a script");
+    }
     FOR_EACH (input, inputs)
         APPEND(draw->attributes, mesh_attribute(input, vertices, vertex->shader->place));
     return draw;

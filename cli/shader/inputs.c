@@ -69,19 +69,34 @@ static void learn(struct facts facts, const uint32_t *words)
     }
 }
 
+static const uint32_t *find_entry_point(const struct stage *stage)
+{
+    FOR_EACH_INSTRUCTION (words, stage->shader->code)
+        if ((*words & SpvOpCodeMask) == SpvOpEntryPoint &&
+            words[1] + HEDDLE_STAGE_VERTEX == stage->reflection->entry_point.stage &&
+            !strcmp((const char *)&words[3], stage->entry_point))
+            return words;
+    return NULL;
+}
+
+bool stage_has_mode(const struct stage *stage, uint32_t mode)
+{
+    const uint32_t *entry = find_entry_point(stage);
+    FOR_EACH_INSTRUCTION (words, stage->shader->code)
+        if (entry && (*words & SpvOpCodeMask) == SpvOpExecutionMode &&
+            *words >> SpvWordCountShift > 2 && words[1] == entry[2] && words[2] == mode)
+            return true;
+    return false;
+}
+
 stage_input_list stage_inputs(const struct stage *stage)
 {
     struct bytes module = stage->shader->code;
     uint32_t bound = ((const uint32_t *)module.data)[SPIRV_BOUND_WORD];
     struct facts facts = { allocate((size_t)bound + 1, sizeof(struct fact)), bound };
-    const uint32_t *entry = NULL;
-    FOR_EACH_INSTRUCTION (words, module) {
+    const uint32_t *entry = find_entry_point(stage);
+    FOR_EACH_INSTRUCTION (words, module)
         learn(facts, words);
-        if ((*words & SpvOpCodeMask) == SpvOpEntryPoint &&
-            words[1] + HEDDLE_STAGE_VERTEX == stage->reflection->entry_point.stage &&
-            !strcmp((const char *)&words[3], stage->entry_point))
-            entry = words;
-    }
     stage_input_list inputs = { 0 };
     uint32_t first_listed = 4 + (uint32_t)strlen(stage->entry_point) / 4;
     for (uint32_t at = first_listed; entry && at < *entry >> SpvWordCountShift; at++) {

@@ -14,5 +14,7 @@ typedef LIST(struct stage_input) stage_input_list;
 
 /* One for each location that a variable of numbers takes; blocks and built-ins are left out. */
 stage_input_list stage_inputs(const struct stage *stage);
+/* Whether its entry point has this SpvExecutionMode. */
+bool stage_has_mode(const struct stage *stage, uint32_t mode);
 
 #endif

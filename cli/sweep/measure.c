@@ -59,9 +59,9 @@ static uint64_t instructions_of(const struct recording *recording, uint32_t prog
 
 static json_t *launch_json(const struct recording *recording, const struct recorded_work *work)
 {
-    const uint32_t *programs = work->work.programs;
-    uint64_t size =
-        instructions_of(recording, programs[0]) + instructions_of(recording, programs[1]);
+    uint64_t size = 0;
+    for (size_t i = 0; i < COUNT_OF(work->work.programs); i++)
+        size += instructions_of(recording, work->work.programs[i]);
     return json_pack("{s:s, s:o, s:I, s:I, s:I}", "kind", work_kind(work), "name",
                      json_text(work_name(recording, work)), "runs",
                      (json_int_t)work->run_ticks.count, "cycles", (json_int_t)work->ticks,

@@ -14,13 +14,12 @@ void main()
     uint invocation = gl_GlobalInvocationID.x;
     uint table = chunk.table / 4 + parameters.first_row * chunk.stride;
     uint count = records[table + GEOMETRY_ROW_COUNTS * chunk.stride + invocation];
+    count = invocation < chunk.count ? count : 0;
     uint earlier = 0;
     for (uint warp = LANE; warp < gl_WorkGroupID.x; warp += WARP)
         earlier += records[table + GEOMETRY_ROW_TOTALS * chunk.stride + warp];
     if (gl_WorkGroupID.x != 0)
         earlier = subgroupAdd(earlier);
-    if (invocation >= chunk.count)
-        return;
     uint first = earlier + subgroupExclusiveAdd(count);
     if (invocation == chunk.count - 1)
         chain.lists[parameters.stream].count = first + count;

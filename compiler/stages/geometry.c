@@ -181,14 +181,26 @@ static void open_streams(struct geometry *g)
     }
 }
 
-static void close_stream(struct geometry *g, const struct stream *stream)
+static void store_counts(struct geometry *g)
 {
     struct ir_builder *b = g->l.b;
-    struct ir_instr *count = ir_load_deref(b, stream->primitives, 0), *total = OP(REDUCE, count);
-    total->subop = IR_OP_IADD;
-    store_in_table(g, stream, U32(GEOMETRY_ROW_COUNTS), g->invocation, count);
-    store_in_table(g, stream, U32(GEOMETRY_ROW_TOTALS),
-                   ir_load_builtin(b, SpvBuiltInWorkgroupId, 0), total);
+    for (uint32_t rest = g->info->streams; rest; rest &= rest - 1) {
+        const struct stream *stream = &g->streams[__builtin_ctz(rest)];
+        store_in_table(g, stream, U32(GEOMETRY_ROW_COUNTS), g->invocation,
+                       ir_load_deref(b, stream->primitives, 0));
+    }
+}
+
+/* Idle lanes take part too, since a sum over a whole warp is the fastest. */
+static void store_totals(struct geometry *g, struct ir_instr *group)
+{
+    struct ir_builder *b = g->l.b;
+    for (uint32_t rest = g->info->streams; rest; rest &= rest - 1) {
+        const struct stream *stream = &g->streams[__builtin_ctz(rest)];
+        struct ir_instr *total = OP(REDUCE, ir_load_deref(b, stream->primitives, 0));
+        total->subop = IR_OP_IADD;
+        store_in_table(g, stream, U32(GEOMETRY_ROW_TOTALS), group, total);
+    }
 }
 
 static struct ir_instr *builtin_input(struct geometry *g, const struct ir_var *var,
@@ -236,15 +248,16 @@ bool lower_geometry(const struct ir_pass *pass)
     g.stride = CHAIN(&g, geometry.stride);
     g.records = CHAIN(&g, geometry.records);
     g.table = CHAIN(&g, geometry.table);
-    ir_begin_if(b, OP(ULT, g.invocation, CHAIN(&g, geometry.count)));
-
-    find_primitive(&g);
     open_streams(&g);
+
+    struct ir_instr *exists = ir_begin_if(b, OP(ULT, g.invocation, CHAIN(&g, geometry.count)));
+    find_primitive(&g);
     stage_insert_body(b, body);
     stage_lower_vertex_inputs(&g.l, request->input, find_corner);
     lower_stream_operations(&g);
-    for (uint32_t rest = g.info->streams; rest; rest &= rest - 1)
-        close_stream(&g, &g.streams[__builtin_ctz(rest)]);
+    store_counts(&g);
+    ir_end_if(b, exists);
+    store_totals(&g, group);
     stage_make_io_private(shader);
     return true;
 }

@@ -167,6 +167,7 @@ static unsigned captured_signal(struct diag *diag, const struct ir_xfb_output *r
     case SpvBuiltInPointSize: return SIGNAL_POINT_SIZE;
     case SpvBuiltInClipDistance: return SIGNAL_CLIP + i;
     case SpvBuiltInCullDistance: return SIGNAL_CULL + i;
+    case SpvBuiltInPrimitiveId: return SIGNAL_PRIMITIVE_ID;
     default: LINK_FAIL(diag, DIAG_UNSUPPORTED, "built-in %u cannot be captured", run->builtin);
     }
 }

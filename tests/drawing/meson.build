@@ -12,6 +12,8 @@ drawing_tests = {
   'passes': [['emu', [], '', []], ['check', [], '', ['slow']]],
   'feedback': [['emu', 'small batches', '0:12', []], ['check', [], '12:14', ['slow']],
                ['emu', 'small batches', '14:300', ['long']]],
+  'geometry': [['emu', 'small batches', '0:20', []], ['check', [], '20:21', ['slow']],
+               ['emu', 'small batches', '21:300', ['long']], ['emu', [], '300:340', ['long']]],
   'scenes': [['emu', 'small batches', '0:9', []], ['check', [], '9:10', ['slow']],
              ['emu', 'small batches', '10:300', ['long']], ['check', [], '300:330', ['long']]],
 }
@@ -19,7 +21,7 @@ foreach name, runs : drawing_tests
   program = executable('test_' + name, f'test_@name@.c', dependencies: drawing_harness_dep,
     build_by_default: false)
   set_variable('test_' + name, program)
-  drivers = name in ['draws', 'layers', 'outlines', 'passes'] ? driver_env : random_images_env # which lets lavapipe be seen
+  drivers = name in ['draws', 'geometry', 'layers', 'outlines', 'passes'] ? driver_env : random_images_env # which lets lavapipe be seen
   foreach run : runs
     test(' '.join([name, 'on', run[0], run[1], run[2].replace(':', ' to ')]).strip(), program,
       args: run[1], env: drivers + {'HEDDLE_DEVICE': run[0], 'HEDDLE_SEEDS': run[2]},

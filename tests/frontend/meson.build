@@ -25,7 +25,8 @@ test('untrusted modules', executable('test_untrusted', 'test_untrusted.c',
   timeout: 300)
 
 # Through the command, with the helpers of its own tests.
-foreach name : ['control_flow', 'glsl', 'instructions', 'limits', 'refusals', 'stages', 'traps']
+foreach name : ['control_flow', 'glsl', 'instructions', 'limits', 'refusals', 'stages', 'traps',
+                'drawn_traps', 'resource_traps']
   test(name, python,
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o',
            cli_helpers, files(f'test_@name@.py')],

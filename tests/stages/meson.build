@@ -17,8 +17,10 @@ foreach name : ['vertices', 'fragments']
     args: stage_modules, suite: 'stages', protocol: 'tap', env: tap, timeout: 120)
 endforeach
 
-test('interface', python,
-  args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,
-         files('test_interface.py')],
-  env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
-  suite: ['stages', 'slow'], timeout: 600)
+foreach name : ['interface', 'geometry']
+  test(name, python,
+    args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,
+           files(f'test_@name@.py')],
+    env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
+    suite: ['stages', 'slow'], timeout: 600)
+endforeach

@@ -63,7 +63,8 @@ struct heddle_work {
     enum heddle_work_kind kind;
     uint32_t draws;
     /* Of the dispatch or the first draw: */
-    uint32_t programs[2];           /* compute, or vertex and fragment; 0 for none */
+    /* Compute; or vertex, fragment, and the three stages between them. 0 for none. */
+    uint32_t programs[5];
     uint32_t size[3];               /* workgroups, or vertices and instances */
     uint32_t is_indirect;           /* and so of no known size */
     char label[HEDDLE_LABEL_BYTES]; /* the command buffer's open debug labels */
