@@ -49,6 +49,22 @@ static const struct heddle_type *reflect_type(struct arena *arena, const struct 
     return arena_copy(arena, &type, sizeof type);
 }
 
+static const struct heddle_type *reflect_block(struct arena *arena, const struct ir_type *from)
+{
+    struct heddle_type block = *reflect_type(arena, from);
+    struct heddle_member *members =
+        arena_copy(arena, block.members, block.length * sizeof *members);
+    for (uint32_t i = 0; i < block.length; i++) {
+        if (!from->members[i].type->pointee)
+            continue;
+        struct heddle_type address = *members[i].type;
+        address.pointee = reflect_type(arena, from->members[i].type->pointee);
+        members[i].type = arena_copy(arena, &address, sizeof address);
+    }
+    block.members = members;
+    return arena_copy(arena, &block, sizeof block);
+}
+
 static struct heddle_entry_point reflect_entry_point(struct spirv_entry_point entry)
 {
     bool known = entry.model <= SpvExecutionModelGLCompute;
@@ -122,7 +138,7 @@ static struct heddle_binding reflect_binding(struct arena *arena, struct spirv_r
         .kind = binding_kind(var->mode, single),
         .count = count,
         .name = or_empty(var->name),
-        .block = var->mode == IR_MODE_IMAGE ? NULL : reflect_type(arena, single),
+        .block = var->mode == IR_MODE_IMAGE ? NULL : reflect_block(arena, single),
         .used = resource.used,
         .read = !(access & IR_NON_READABLE),
         .written = !(access & IR_NON_WRITABLE),
@@ -167,7 +183,7 @@ static void reflect_resources(const struct spirv_module *module, bool after_pass
         if (resource->var->mode != IR_MODE_PUSH) {
             bindings[out->binding_count++] = reflect_binding(arena, *resource, after_passes);
         } else if (resource->used || !out->push_constants) {
-            out->push_constants = reflect_type(arena, resource->var->type);
+            out->push_constants = reflect_block(arena, resource->var->type);
             out->push_constants_name = or_empty(resource->var->name);
             out->push_constants_used = resource->used;
         }

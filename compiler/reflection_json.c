@@ -66,6 +66,8 @@ static void put_type(FILE *out, const char *prefix, const struct heddle_type *ty
     } else if (type->element) {
         fprintf(out, ", \"length\": %u, \"stride\": %u", type->length, type->stride);
         put_type(out, ", \"element\": ", type->element);
+    } else if (type->pointee) {
+        put_type(out, ", \"pointee\": ", type->pointee);
     }
     fputc('}', out);
 }

@@ -10,31 +10,34 @@ static const struct ir_type *pointer_words(struct reader *r)
     return r->pointer_words;
 }
 
-/* NULL for a storage class whose pointers cannot be data. */
-static const struct type *new_data_type(struct reader *r, uint32_t storage_class)
-{
-    bool is_address = storage_class == SpvStorageClassPhysicalStorageBuffer;
-    if (!is_address && storage_class != SpvStorageClassStorageBuffer &&
-        storage_class != SpvStorageClassWorkgroup)
-        return NULL;
-    struct id *id = arena_new_zeroed(r->scratch, struct id, 1);
-    id->kind = ID_TYPE;
-    id->type = (struct type){ pointer_words(r), id, .parts = 1, .laid_out = is_address };
-    return &id->type;
-}
-
 static void declare(struct reader *r, struct id *id)
 {
+    uint32_t storage_class = id->pointer_type.storage_class = word(r, 2);
     id->kind = ID_POINTER_TYPE;
-    id->pointer_type.storage_class = word(r, 2);
-    id->pointer_type.data = new_data_type(r, word(r, 2));
+    if (storage_class == SpvStorageClassPhysicalStorageBuffer)
+        id->pointer_type.address = ir_type_pointer(r->arena);
+    else if (storage_class != SpvStorageClassStorageBuffer &&
+             storage_class != SpvStorageClassWorkgroup)
+        return;
+    const struct ir_type *address = id->pointer_type.address;
+    struct id *data = arena_new_zeroed(r->scratch, struct id, 1);
+    data->kind = ID_TYPE;
+    data->type = (struct type){ address ? address : pointer_words(r), data, 1, .laid_out = address };
+    id->pointer_type.data = &data->type;
+}
+
+static void set_pointee(struct reader *r, struct id *id)
+{
+    const struct type *pointee = id->pointer_type.pointee = spirv_type(r, 3);
+    if (id->pointer_type.address && pointee->laid_out)
+        id->pointer_type.address->pointee = pointee->ir;
 }
 
 void spirv_read_pointer_type(struct reader *r)
 {
     if (r->opcode == SpvOpTypePointer) {
-        r->result->pointer_type.pointee = spirv_type(r, 3);
         declare(r, r->result);
+        set_pointee(r, r->result);
         return;
     }
     if (word(r, 2) != SpvStorageClassPhysicalStorageBuffer)
@@ -49,12 +52,12 @@ bool spirv_complete_pointer_type(struct reader *r)
     if (r->opcode != SpvOpTypePointer || kind_at(r, 1) != ID_POINTER_TYPE)
         return false;
     struct id *id = find_id(r, 1);
-    if (id->pointer_type.pointee != id->pointer_type.data)
+    if (!id->pointer_type.address || id->pointer_type.pointee != id->pointer_type.data)
         return false;
     if (word(r, 2) != id->pointer_type.storage_class)
         invalid(r, "the storage class differs from the forward declaration's");
-    if (!r->options->declarations_only)
-        id->pointer_type.pointee = spirv_type(r, 3);
+    if (!r->options->declarations_only || spirv_is_data_type(r, 3))
+        set_pointee(r, id);
     return true;
 }
 
@@ -147,9 +150,15 @@ static uint32_t stride_of(struct reader *r, uint32_t position)
     if (type->pointer_type.storage_class == SpvStorageClassWorkgroup && !r->has_shared_blocks)
         return type->pointer_type.pointee->ir->packed_size[IR_PACKING_TIGHT];
     const struct decoration *stride = spirv_decoration(type, SpvDecorationArrayStride);
-    if (!stride)
+    if (stride)
+        return stride->operand;
+    /* Modules leave that out where the array that the pointer points into tells. */
+    const struct ir_instr *path = spirv_pointer(r, position)->path;
+    if (path->op == IR_OP_DEREF_ARRAY)
+        return ir_deref_type(path->src[0])->stride;
+    if (!ir_type_is_scalar(ir_deref_type(path)))
         invalid(r, "the type of %%%u has no ArrayStride", word(r, position));
-    return stride->operand;
+    return ir_type_laid_out_bytes(ir_deref_type(path));
 }
 
 static struct ir_instr *integer_at(struct reader *r, uint32_t position)

@@ -117,6 +117,7 @@ struct id {
         struct {
             const struct type *pointee;
             const struct type *data; /* of such a pointer as a value; NULL if it cannot be one */
+            struct ir_type *address; /* the same, if it is a device address */
             uint32_t storage_class;
         } pointer_type;
         struct {

@@ -34,6 +34,16 @@ static bool is_resource(enum ir_mode mode)
            mode == IR_MODE_IMAGE;
 }
 
+/* Reflection describes what a block's own members point to, so that counts as work too. */
+static void spend_on_type(struct reader *r, const struct ir_type *type)
+{
+    spirv_spend(r, 1);
+    for (uint32_t i = 0; type->kind == IR_TYPE_STRUCT && i < type->length; i++)
+        spend_on_type(r, type->members[i].type);
+    if (type->element)
+        spend_on_type(r, type->element);
+}
+
 static void describe_resource(struct reader *r, struct ir_var *var, const struct type *type)
 {
     const struct type *single = &type->innermost->type;
@@ -55,6 +65,9 @@ static void describe_resource(struct reader *r, struct ir_var *var, const struct
             invalid(r, "only the outermost array of descriptors may be sized at run time");
         r->result->pointer.descriptor_arrays++;
     }
+    for (uint32_t i = 0; var->mode != IR_MODE_IMAGE && i < single->ir->length; i++)
+        if (single->ir->members[i].type->pointee)
+            spend_on_type(r, single->ir->members[i].type->pointee);
     if (var->mode == IR_MODE_PUSH)
         return;
 

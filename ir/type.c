@@ -58,7 +58,7 @@ static void pack_members(struct ir_type *type, struct ir_member *members, enum i
     type->packed_size[packing] = align_for(size, type->widths);
 }
 
-const struct ir_type *ir_type_pointer(struct arena *arena)
+struct ir_type *ir_type_pointer(struct arena *arena)
 {
     const struct ir_type *word = ir_type_scalar(arena, IR_TYPE_UINT, 32);
     struct ir_type pair = *ir_type_sequence(arena, IR_TYPE_VECTOR, word, 2, sizeof(uint32_t));

@@ -61,6 +61,7 @@ struct ir_type {
     uint8_t widths;                         /* of all its scalars */
     bool is_pointer;                        /* a vector that holds the two words of one */
     const struct ir_type *element; /* also an image's texel scalar, and a sampled image's image */
+    const struct ir_type *pointee; /* of a device address, for reflection; or NULL */
     const struct ir_member *members;
     const char *name; /* of a struct, or NULL */
     struct ir_image_info image;
@@ -71,7 +72,8 @@ const struct ir_type *ir_type_scalar(struct arena *arena, enum ir_type_kind kind
 const struct ir_type *ir_type_sequence(struct arena *arena, enum ir_type_kind kind,
                                        const struct ir_type *element, uint32_t length,
                                        uint32_t stride);
-const struct ir_type *ir_type_pointer(struct arena *arena);
+/* The caller may set `pointee`, also later, since types that point may form a cycle. */
+struct ir_type *ir_type_pointer(struct arena *arena);
 /* Copies `members`, but not the names. */
 const struct ir_type *ir_type_struct(struct arena *arena, const char *name,
                                      const struct ir_member *members, uint32_t count);

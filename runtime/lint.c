@@ -89,8 +89,7 @@ static bool name_slot(struct draft *draft)
     if (slot->set == STAGE_SET && slot->binding == STAGE_BINDING_INDICES)
         return stpcpy(subject, "the index buffer");
     /* Loads of the last two may run ahead of the test that guards them. */
-    if (slot->set == STAGE_SET || slot->kind == HEDDLE_SLOT_DEVICE_MEMORY ||
-        slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS || slot->kind == HEDDLE_SLOT_CONSTANT_DATA)
+    if (slot->set == STAGE_SET || slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS || slot->kind == HEDDLE_SLOT_CONSTANT_DATA)
         return false;
 
     /* Only the first slot of a binding has its name. */
@@ -118,6 +117,17 @@ static bool explain_offset(struct draft *draft, enum heddle_lint_kind kind)
                fault->limit);
 }
 
+static bool explain_address(struct draft *draft)
+{
+    enum { NEAR_NULL = 1 << 20 };
+    const struct sim_fault *fault = draft->fault;
+    uint32_t address = fault->offset + IR_POINTER_BIAS;
+    draft->finding->position = address;
+    return say(draft, HEDDLE_LINT_BUFFER, "a %s at the address 0x%x is outside device memory%s",
+               fault->writes ? "write" : "read", address,
+               address < NEAR_NULL ? ": the pointer may be null" : "");
+}
+
 static bool explain_binding(struct draft *draft)
 {
     const struct sim_fault *fault = draft->fault;
@@ -126,6 +136,8 @@ static bool explain_binding(struct draft *draft)
     if (draft->slot->set == IR_DEBUG_SET)
         return draft->slot->binding == IR_DEBUG_BINDING_FAULTS &&
                fault->kind == SIM_FAULT_INDEX_RANGE && explain_index(draft);
+    if (kind == HEDDLE_SLOT_DEVICE_MEMORY)
+        return fault->kind != SIM_FAULT_INDEX_DIFFERS && explain_address(draft);
     if (!name_slot(draft))
         return false;
     draft->finding->position = (int32_t)fault->index;

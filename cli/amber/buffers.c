@@ -174,3 +174,23 @@ void parse_buffer(struct parser *parser)
     take_buffer_type(parser, buffer);
     take_initializer(parser, buffer, take_item_count(&parser->lexer, buffer));
 }
+
+void parse_address(struct parser *parser)
+{
+    struct lexer *lexer = &parser->lexer;
+    lexer_expect(lexer, "OF");
+    struct address address = { .target = take_sized_buffer(parser) };
+    if (lexer_accept(lexer, "OFFSET"))
+        address.target_offset =
+            lexer_count_within(lexer, 0, address.target->initial.size, "the offset");
+    lexer_expect(lexer, "IN");
+    struct buffer *holder = take_sized_buffer(parser);
+    if (holder->image || holder->shape.count || address.target->image)
+        fail_at(parser->start, "an image neither has a device address nor holds one");
+    lexer_expect(lexer, "IDX");
+    address.offset = lexer_count(lexer, "a byte offset");
+    if (address.offset + sizeof(VkDeviceAddress) > holder->initial.size)
+        fail_at(parser->start, "an address at byte %zu does not fit in the %zu bytes of '%s'",
+                address.offset, holder->initial.size, holder->name);
+    buffer_add_address(parser->job, holder, address, parser->start);
+}

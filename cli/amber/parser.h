@@ -102,6 +102,7 @@ void parse_virtual_file(struct parser *parser);
 void parse_shader(struct parser *parser);
 void parse_struct(struct parser *parser);
 void parse_buffer(struct parser *parser);
+void parse_address(struct parser *parser);
 void parse_image(struct parser *parser);
 void parse_sampler(struct parser *parser);
 void parse_pipeline(struct parser *parser);

@@ -90,6 +90,7 @@ static const struct statement declarations[] = {
     { "VIRTUAL_FILE", parse_virtual_file },
     { "SHADER", parse_shader },
     { "BUFFER", parse_buffer },
+    { "ADDRESS", parse_address },
     { "PIPELINE", parse_pipeline },
     { "DERIVE_PIPELINE", parse_derived_pipeline },
     { "IMAGE", parse_image },

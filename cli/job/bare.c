@@ -12,6 +12,7 @@ struct input {
     const char *name;
     struct source source;
     bool supplied;
+    bool points; /* the source fills a new buffer, and the target is its address */
 };
 
 typedef LIST(struct input) input_list;
@@ -29,7 +30,10 @@ static void add_inputs(input_list *inputs, string_list assignments, binding_list
         struct input input = { 0 };
         const char *source = split_assignment(*assignment, flag, &input.name);
         input.target = resolve(blocks, input.name, what, shader);
-        input.source = source_parse(source, IN_FILE(format("%s %s", flag, *assignment)));
+        bool is_address = input.target.member && input.target.member->type->pointee;
+        input.points = is_address && strcmp(source, "null") != 0;
+        input.source = source_parse(is_address && !input.points ? "0" : source,
+                                    IN_FILE(format("%s %s", flag, *assignment)));
         APPEND(*inputs, input);
     }
 }
@@ -55,11 +59,27 @@ static void check_complete(input_list inputs, struct target whole, const char *n
                                    runtime_array_of(part.member->type, &(size_t){ 0 }));
         if (needed && !is_given(inputs, part) && *part.member->name)
             fail_at(shader, "'%s' has no value: give it with %s %s=%s", part.member->name, flag,
-                    part.member->name, constant ? "VALUE" : "FILE.npy");
+                    part.member->name, constant && !part.member->type->pointee ? "VALUE" : "FILE.npy");
     }
     if (!is_given(inputs, whole))
         fail_at(shader, "buffer '%s' is missing: give it with %s %s=FILE.npy, or %s=zeros:COUNT",
                 name, flag, name, name);
+}
+
+static void make_pointee(struct bare_job *bare, const struct input *input, struct buffer *block,
+                         uint64_t seed)
+{
+    const struct heddle_member *member = input->target.member;
+    const struct heddle_type *type = member->type->pointee;
+    struct buffer *buffer = job_add_buffer(&bare->job, input->name, input->source.place);
+    struct view view = { input->name, buffer, buffer->type = type };
+    if (type->kind == HEDDLE_TYPE_STRUCT && type->length == 1)
+        view = (struct view){ input->name, buffer, type->members->type, type->members->offset };
+    size_t size = source_fit(&input->source, &view);
+    buffer_set_size(buffer, view.offset + size, buffer->place);
+    source_fill(&input->source, &view, size, seed);
+    buffer_add_address(&bare->job, block, (struct address){ member->offset, buffer }, buffer->place);
+    APPEND(bare->pointees, view);
 }
 
 static struct buffer *make_buffer(struct bare_job *bare, input_list inputs, struct target whole,
@@ -86,7 +106,7 @@ static struct buffer *make_buffer(struct bare_job *bare, input_list inputs, stru
                        (struct target){ binding, input->target.member, whole.element }))
                 fail_at(input->source.place, "'%s' is given twice", input->name);
         struct part part = { input, view_of(input->target, input->name, buffer) };
-        part.size = source_fit(&input->source, &part.view);
+        part.size = input->points ? part.view.type->size : source_fit(&input->source, &part.view);
         size = part.view.offset + part.size > size ? part.view.offset + part.size : size;
         buffer->type = buffer->type ? buffer->type : part.view.type;
         APPEND(parts, part);
@@ -96,7 +116,10 @@ static struct buffer *make_buffer(struct bare_job *bare, input_list inputs, stru
         /* The seed depends on no flag's position, so that reordering flags changes no result. */
         uint64_t seed = (uint64_t)binding->set << 56 ^ (uint64_t)binding->binding << 44 ^
                         (uint64_t)whole.element << 28 ^ part->view.offset;
-        source_fill(&part->input->source, &part->view, part->size, seed);
+        if (part->input->points)
+            make_pointee(bare, part->input, buffer, seed);
+        else
+            source_fill(&part->input->source, &part->view, part->size, seed);
         APPEND(bare->filled, (struct filled_view){ part->view, part->input->target.member,
                                                    part->input->supplied });
     }
@@ -224,6 +247,9 @@ struct view bare_job_view(const struct bare_job *bare, const char *name)
     const struct buffer *named = job_find_buffer(&bare->job, name);
     if (named && named->image)
         return whole_view(named);
+    FOR_EACH (pointee, bare->pointees)
+        if (!strcmp(pointee->name, name))
+            return *pointee;
     binding_list all = { 0 };
     FOR_EACH (block, bare->declared.buffers)
         APPEND(all, *block);

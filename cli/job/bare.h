@@ -30,6 +30,7 @@ struct bare_job {
     struct job job;
     struct declarations declared;
     LIST(struct filled_view) filled;
+    LIST(struct view) pointees; /* the buffers that members point to */
 };
 
 typedef LIST(struct stage) stage_list;

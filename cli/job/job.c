@@ -40,6 +40,14 @@ void buffer_set_size(struct buffer *buffer, size_t size, struct place place)
     buffer->initial = (struct bytes){ allocate(size + 1, 1), size };
 }
 
+void buffer_add_address(struct job *job, struct buffer *buffer, struct address address,
+                        struct place place)
+{
+    APPEND(buffer->addresses, address);
+    APPEND(job->requirements, (struct requirement){
+                                  REQUIRE_FEATURE, "BufferDeviceAddressFeatures.bufferDeviceAddress", place });
+}
+
 struct view whole_view(const struct buffer *buffer)
 {
     return (struct view){ buffer->name, buffer, buffer->type, .shape = buffer->shape };

@@ -16,6 +16,13 @@ struct image {
     struct bytes mips; /* the levels after the first, one after another; none for zeros */
 };
 
+/* A place in a buffer that starts out with the device address of a byte of another. */
+struct address {
+    size_t offset;
+    const struct buffer *target;
+    size_t target_offset;
+};
+
 /* Bytes that may be bound as a buffer or, with an image's shape, as the first level of one. */
 struct buffer {
     const char *name;
@@ -27,6 +34,7 @@ struct buffer {
     const struct pixel_format *format; /* NULL if its elements have none */
     struct image *image;               /* NULL if it is not one */
     struct buffer *stencil;            /* of an image that has depth too */
+    LIST(struct address) addresses;
 };
 
 struct descriptor {
@@ -208,6 +216,8 @@ struct pipeline *job_add_pipeline(struct job *job, const char *name, struct plac
 struct command job_add_launch(struct job *job, struct launch launch);
 /* Gives the buffer its zeroed contents, or fails on a size of nothing or past the limit. */
 void buffer_set_size(struct buffer *buffer, size_t size, struct place place);
+void buffer_add_address(struct job *job, struct buffer *buffer, struct address address,
+                        struct place place);
 struct view whole_view(const struct buffer *buffer);
 
 /* Makes the pipeline a graphics one, with the state that a script starts from. */

@@ -70,7 +70,7 @@ void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_i
     graphics->tests.depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL;
 }
 
-static const struct buffer *add_words(struct job *job, const char *name, enum heddle_type_kind kind,
+static struct buffer *add_words(struct job *job, const char *name, enum heddle_type_kind kind,
                                       const void *words, size_t size, struct place place)
 {
     struct buffer *buffer = job_add_buffer(job, name, place);
@@ -186,8 +186,10 @@ static void supply_frame(struct bare_job *bare, const struct moment *moment)
             if (!parts[next].supplied)
                 continue;
             if (moment->frame && filled == block) {
-                filled = add_words(&bare->job, block->name, HEDDLE_TYPE_UINT, block->initial.data,
+                struct buffer *copy = add_words(&bare->job, block->name, HEDDLE_TYPE_UINT, block->initial.data,
                                    block->initial.size, block->place);
+                copy->addresses = block->addresses;
+                filled = copy;
                 add_copy(&bare->job, filled, block);
             }
             supply(parts[next].member, moment, filled->initial.data);

@@ -44,6 +44,8 @@ static const char *as_name(const char *text)
 static const char *describe_type(const struct heddle_type *type)
 {
     const char *dimensions = "", *members = "";
+    if (type->pointee)
+        return format("*%s", describe_type(type->pointee));
     for (; type->element; type = type->element)
         dimensions = format("%s[%s%s]", dimensions, type->length ? format("%u", type->length) : "",
                             type->stride == type->element->size ? "" : format(":%u", type->stride));
@@ -159,6 +161,13 @@ static const struct heddle_type *take_dimensions(struct reader *reader,
     return sequence_type(HEDDLE_TYPE_ARRAY, element, length, stride);
 }
 
+static const struct heddle_type *address_of(const struct heddle_type *pointee)
+{
+    struct heddle_type address = *scalar_type(HEDDLE_TYPE_UINT, sizeof(VkDeviceAddress));
+    address.pointee = pointee;
+    return duplicate(&address, sizeof address);
+}
+
 static struct heddle_type *take_members(struct reader *reader)
 {
     LIST(struct heddle_member) members = { 0 };
@@ -168,9 +177,12 @@ static struct heddle_type *take_members(struct reader *reader)
     while (!accept(reader, '}')) {
         require(reader, !members.count || accept(reader, ','), "',' or '}'");
         struct heddle_member member = { take_name(reader) };
+        bool points = accept(reader, '*');
         member.type = accept(reader, '{') ? take_members(reader) : scalar_named(take_name(reader));
         require(reader, member.type, "a member's name, then a type such as float or uint32[]");
         member.type = take_dimensions(reader, member.type);
+        if (points)
+            member.type = address_of(member.type);
         member.offset = accept(reader, '@') ? take_number(reader, end) : end;
         end = member.offset + member.type->size;
         require(reader, end <= MAX_DATA_SIZE, "a block of at most 1 GiB");

@@ -46,9 +46,11 @@ static uint32_t choose_memory_type(const struct gpu *gpu, uint32_t allowed, VkFl
 }
 
 static VkDeviceMemory allocate_for(const struct gpu *gpu, const struct buffer *buffer,
-                                   VkMemoryRequirements needs, VkFlags properties)
+                                   VkMemoryRequirements needs, VkFlags properties, bool has_address)
 {
-    VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+    VkMemoryAllocateFlagsInfo flags = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT };
+    VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, has_address ? &flags : NULL,
                                   .allocationSize = needs.size,
                                   .memoryTypeIndex =
                                       choose_memory_type(gpu, needs.memoryTypeBits, properties) };
@@ -58,6 +60,11 @@ static VkDeviceMemory allocate_for(const struct gpu *gpu, const struct buffer *b
                   "the device has no room for the %s bytes of '%s'",
                   with_commas(buffer->initial.size), buffer->name);
     return memory;
+}
+
+static bool is_addressed(const struct resource *resource)
+{
+    return resource->buffer_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 }
 
 /* An image's other levels follow its first. */
@@ -71,7 +78,7 @@ static char *create_buffer(const struct gpu *gpu, const struct buffer *buffer,
     GPU_CALL(gpu, buffer->place, vkCreateBuffer, gpu->device, &info, NULL, &made->buffer);
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, made->buffer, &needs);
-    made->buffer_memory = allocate_for(gpu, buffer, needs, HOST_MEMORY);
+    made->buffer_memory = allocate_for(gpu, buffer, needs, HOST_MEMORY, is_addressed(made));
     GPU_CALL(gpu, buffer->place, vkBindBufferMemory, gpu->device, made->buffer, made->buffer_memory,
              0);
     void *mapped;
@@ -131,7 +138,7 @@ static void create_image(const struct gpu *gpu, const struct buffer *buffer, str
     GPU_CALL(gpu, buffer->place, vkCreateImage, gpu->device, &info, NULL, &made->image);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu->device, made->image, &needs);
-    made->image_memory = allocate_for(gpu, buffer, needs, 0);
+    made->image_memory = allocate_for(gpu, buffer, needs, 0, false);
     GPU_CALL(gpu, buffer->place, vkBindImageMemory, gpu->device, made->image, made->image_memory,
              0);
     made->image_behind = true;
@@ -148,6 +155,34 @@ static void note_use(struct resources *resources, const struct use *use)
         resources->of[part->index].buffer_usage |=
             VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     }
+}
+
+/* A target that no launch can reach has none. */
+static VkDeviceAddress address_of(const struct resources *resources, const struct address *address)
+{
+    const struct resource *target = &resources->of[address->target->index];
+    if (!is_addressed(target))
+        return 0;
+    VkDevice device = resources->gpu->device;
+    PFN_vkGetBufferDeviceAddressKHR get =
+        (PFN_vkGetBufferDeviceAddressKHR)vkGetDeviceProcAddr(device, "vkGetBufferDeviceAddressKHR");
+    VkBufferDeviceAddressInfo info = { VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = target->buffer };
+    return get(device, &info) + address->target_offset;
+}
+
+/* Those still there at the end are cleared, since they differ from one device to another. */
+static void write_addresses(struct resources *resources, bool clears)
+{
+    FOR_EACH (buffer, resources->job->buffers)
+        FOR_EACH (address, (*buffer)->addresses) {
+            VkDeviceAddress value = address_of(resources, address);
+            char *place = resources->contents[(*buffer)->index] + address->offset;
+            if (!clears)
+                memcpy(place, &value, sizeof value);
+            else if (memcmp(place, &value, sizeof value) == 0)
+                memset(place, 0, sizeof value);
+        }
 }
 
 struct resources *resources_create(const struct job *job, struct queue *queue)
@@ -169,6 +204,7 @@ struct resources *resources_create(const struct job *job, struct queue *queue)
         resources->contents[i] = made->buffer_usage ? create_buffer(queue->gpu, buffer, made)
                                                     : copy_to_host(buffer->initial);
     }
+    write_addresses(resources, false);
     return resources;
 }
 
@@ -332,6 +368,7 @@ void resources_destroy(struct resources *resources)
     VkDevice device = resources->gpu->device;
     FOR_EACH (buffer, resources->job->buffers)
         resources_contents(resources, *buffer, false);
+    write_addresses(resources, true);
     FOR_EACH (view, resources->image_views)
         vkDestroyImageView(device, *view, NULL);
     FOR_EACH (view, resources->buffer_views)

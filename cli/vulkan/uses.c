@@ -52,6 +52,25 @@ static void add_attachment(use_list *uses, const struct launch *launch, const st
                                 .replaces = cleared && buffer->image->levels == 1 });
 }
 
+/* Whatever the buffers point to, however far on. */
+static void add_pointees(use_list *uses)
+{
+    size_t first = uses->count;
+    for (size_t i = 0; i < uses->count; i++) {
+        const struct buffer *holder = uses->items[i].buffer;
+        FOR_EACH (address, holder->addresses) {
+            size_t known = first;
+            while (known < uses->count && uses->items[known].buffer != address->target)
+                known++;
+            if (known == uses->count)
+                APPEND(*uses, (struct use){ address->target, holder->place,
+                                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                                VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+                                            .writes = true });
+        }
+    }
+}
+
 use_list launch_uses(const struct launch *launch)
 {
     const struct pipeline *pipeline = launch->pipeline;
@@ -80,6 +99,7 @@ use_list launch_uses(const struct launch *launch)
                 APPEND(uses, descriptor_use(binding, descriptor));
     if (pipeline->push_constants)
         APPEND(uses, (struct use){ pipeline->push_constants, pipeline->place });
+    add_pointees(&uses);
     return uses;
 }
 

@@ -45,6 +45,8 @@ struct heddle_type {
     uint32_t stride;
     const struct heddle_type *element;
     const struct heddle_member *members;
+    /* A device address is a 64-bit UINT. For a block's own member, this is what it points to. */
+    const struct heddle_type *pointee;
 };
 
 /* The values are those of VkDescriptorType. */
