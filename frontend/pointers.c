@@ -22,7 +22,8 @@ static void declare(struct reader *r, struct id *id)
     const struct ir_type *address = id->pointer_type.address;
     struct id *data = arena_new_zeroed(r->scratch, struct id, 1);
     data->kind = ID_TYPE;
-    data->type = (struct type){ address ? address : pointer_words(r), data, 1, .laid_out = address };
+    data->type =
+        (struct type){ address ? address : pointer_words(r), data, 1, .laid_out = address };
     id->pointer_type.data = &data->type;
 }
 

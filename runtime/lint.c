@@ -89,7 +89,8 @@ static bool name_slot(struct draft *draft)
     if (slot->set == STAGE_SET && slot->binding == STAGE_BINDING_INDICES)
         return stpcpy(subject, "the index buffer");
     /* Loads of the last two may run ahead of the test that guards them. */
-    if (slot->set == STAGE_SET || slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS || slot->kind == HEDDLE_SLOT_CONSTANT_DATA)
+    if (slot->set == STAGE_SET || slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS ||
+        slot->kind == HEDDLE_SLOT_CONSTANT_DATA)
         return false;
 
     /* Only the first slot of a binding has its name. */

@@ -59,7 +59,8 @@ static void check_complete(input_list inputs, struct target whole, const char *n
                                    runtime_array_of(part.member->type, &(size_t){ 0 }));
         if (needed && !is_given(inputs, part) && *part.member->name)
             fail_at(shader, "'%s' has no value: give it with %s %s=%s", part.member->name, flag,
-                    part.member->name, constant && !part.member->type->pointee ? "VALUE" : "FILE.npy");
+                    part.member->name,
+                    constant && !part.member->type->pointee ? "VALUE" : "FILE.npy");
     }
     if (!is_given(inputs, whole))
         fail_at(shader, "buffer '%s' is missing: give it with %s %s=FILE.npy, or %s=zeros:COUNT",
@@ -78,7 +79,8 @@ static void make_pointee(struct bare_job *bare, const struct input *input, struc
     size_t size = source_fit(&input->source, &view);
     buffer_set_size(buffer, view.offset + size, buffer->place);
     source_fill(&input->source, &view, size, seed);
-    buffer_add_address(&bare->job, block, (struct address){ member->offset, buffer }, buffer->place);
+    buffer_add_address(&bare->job, block, (struct address){ member->offset, buffer },
+                       buffer->place);
     APPEND(bare->pointees, view);
 }
 

@@ -44,8 +44,9 @@ void buffer_add_address(struct job *job, struct buffer *buffer, struct address a
                         struct place place)
 {
     APPEND(buffer->addresses, address);
-    APPEND(job->requirements, (struct requirement){
-                                  REQUIRE_FEATURE, "BufferDeviceAddressFeatures.bufferDeviceAddress", place });
+    APPEND(job->requirements,
+           (struct requirement){ REQUIRE_FEATURE, "BufferDeviceAddressFeatures.bufferDeviceAddress",
+                                 place });
 }
 
 struct view whole_view(const struct buffer *buffer)

@@ -71,7 +71,7 @@ void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_i
 }
 
 static struct buffer *add_words(struct job *job, const char *name, enum heddle_type_kind kind,
-                                      const void *words, size_t size, struct place place)
+                                const void *words, size_t size, struct place place)
 {
     struct buffer *buffer = job_add_buffer(job, name, place);
     buffer->type = packed_array_type(scalar_type(kind, 4));
@@ -186,8 +186,9 @@ static void supply_frame(struct bare_job *bare, const struct moment *moment)
             if (!parts[next].supplied)
                 continue;
             if (moment->frame && filled == block) {
-                struct buffer *copy = add_words(&bare->job, block->name, HEDDLE_TYPE_UINT, block->initial.data,
-                                   block->initial.size, block->place);
+                struct buffer *copy =
+                    add_words(&bare->job, block->name, HEDDLE_TYPE_UINT, block->initial.data,
+                              block->initial.size, block->place);
                 copy->addresses = block->addresses;
                 filled = copy;
                 add_copy(&bare->job, filled, block);

@@ -50,8 +50,8 @@ static VkDeviceMemory allocate_for(const struct gpu *gpu, const struct buffer *b
 {
     VkMemoryAllocateFlagsInfo flags = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT };
-    VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, has_address ? &flags : NULL,
-                                  .allocationSize = needs.size,
+    VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  has_address ? &flags : NULL, .allocationSize = needs.size,
                                   .memoryTypeIndex =
                                       choose_memory_type(gpu, needs.memoryTypeBits, properties) };
     VkDeviceMemory memory;

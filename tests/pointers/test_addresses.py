@@ -20,7 +20,9 @@ WAYS = ["", "--no-optimize", "--set descriptor_unit=0", "--device check"]
 
 @pytest.mark.parametrize("way", WAYS)
 def test_loads_stores_and_atomics(way):
-    body = "y.at[i] = 2 * x.at[i];\natomicAdd(y.at[40], x.at[i]);\ny.at[41 + atomicAdd(x.at[40], 1)] = 1;"
+    body = """y.at[i] = 2 * x.at[i];
+        atomicAdd(y.at[40], x.at[i]);
+        y.at[41 + atomicAdd(x.at[40], 1)] = 1;"""
     write("a.comp", glsl(TWO, body, 40))
     write("x.bin", np.uint32([*range(40), 0]).tobytes())
     y = printed("y", f"run a.comp --validate-ir --push x=x.bin --push y=zeros:81 {way}")

@@ -48,7 +48,8 @@ def test_a_terminated_lane_leaves_its_subgroup(flags):
                 terminateInvocation;
             atomicAdd(results[x], 1);
         }
-        red = subgroupMin(gl_HelperInvocation ? 9 : x) + subgroupMax(gl_HelperInvocation ? 0 : x);"""
+        red = subgroupMin(gl_HelperInvocation ? 9 : x);
+        red += subgroupMax(gl_HelperInvocation ? 0 : x);"""
     assert draw(body, flags) == ([0, 0, 4, 0], [0, 2, 8, 6])
 
 

@@ -106,6 +106,7 @@ def test_a_difference_without_a_stride_takes_that_of_the_array():
         %y = OpPtrDiff %uint %far %mine""",
         caps=CAPABILITY,
     )
-    write("a.spvasm", source.replace('"main" %id', '"main" %id %data').replace("Stride 4", "Stride 8"))
+    source = source.replace('"main" %id', '"main" %id %data')
+    write("a.spvasm", source.replace("Stride 4", "Stride 8"))
     heddle("run a.spvasm --target-env spv1.4 --buffer 0.0=6,0 --save 0.0=out.bin")
     assert np.fromfile("out.bin", np.uint32)[0] == 6
