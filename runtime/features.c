@@ -59,8 +59,10 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_descriptorBindingStorageTexelBufferUpdateAfterBind] = ANY_CORE,
     [FEATURE_imageCubeArray] = ANY_CORE,
     [FEATURE_image2DViewOf3D] = ANY_CORE,
+    [FEATURE_robustImageAccess] = ANY_CORE,
     [FEATURE_robustImageAccess2] = ANY_CORE,
     [FEATURE_nullDescriptor] = ANY_CORE,
+    [FEATURE_texelBufferAlignment] = ANY_CORE,
 
     [FEATURE_shaderImageGatherExtended] = TEXTURE_UNIT,
     [FEATURE_shaderResourceMinLod] = TEXTURE_UNIT,
@@ -71,6 +73,8 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_descriptorBindingSampledImageUpdateAfterBind] = TEXTURE_UNIT,
     [FEATURE_descriptorBindingUniformTexelBufferUpdateAfterBind] = TEXTURE_UNIT,
     [FEATURE_sampler2DViewOf3D] = TEXTURE_UNIT,
+    [FEATURE_samplerMirrorClampToEdge] = ANY_CORE, /* since every config lists the extension */
+    [FEATURE_textureCompressionBC] = TEXTURE_UNIT,
 
     [FEATURE_alphaToOne] = RASTERIZER,
     [FEATURE_depthBiasClamp] = RASTERIZER,

@@ -1,5 +1,5 @@
 /* Format queries: what the format table says, less what needs a unit that the config lacks. */
-#include "runtime/image.h"
+#include "runtime/compressed.h"
 
 #define ATTACHMENT_FEATURES                                                                        \
     (VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT)
@@ -7,22 +7,29 @@
 #define SUPPORTED_IMAGE_FLAGS                                                                      \
     (VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT |                    \
      VK_IMAGE_CREATE_ALIAS_BIT | VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT |                         \
-     VK_IMAGE_CREATE_EXTENDED_USAGE_BIT | VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT)
+     VK_IMAGE_CREATE_EXTENDED_USAGE_BIT | VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT |       \
+     VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT)
+
+#define WITHOUT_FORMAT                                                                             \
+    (VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT |                                         \
+     VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT)
+#define FIRST_VERSION_FEATURES INT32_MAX /* those that VkFormatProperties has room for */
 
 /* Vulkan allows blits only on a queue that has graphics. */
 static const struct feature_rule {
     enum format_use use;
     enum core_part needs;
-    VkFormatFeatureFlags image, buffer;
+    VkFormatFeatureFlags2 image, buffer;
 } feature_rules[] = {
     { FORMAT_USE_SAMPLED, ANY_CORE,
       VK_FORMAT_FEATURE_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_TRANSFER_DST_BIT },
-    { FORMAT_USE_STORAGE, ANY_CORE, VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT,
-      VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT },
+    { FORMAT_USE_STORAGE, ANY_CORE, VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT | WITHOUT_FORMAT,
+      VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT | WITHOUT_FORMAT },
     { FORMAT_USE_ATOMIC, ANY_CORE, VK_FORMAT_FEATURE_STORAGE_IMAGE_ATOMIC_BIT,
       VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT },
     { FORMAT_USE_SAMPLED, TEXTURE_UNIT, VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT },
     { FORMAT_USE_FILTER, TEXTURE_UNIT, VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT },
+    { FORMAT_USE_DEPTH, TEXTURE_UNIT, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT },
     { FORMAT_USE_TEXEL_BUFFER, TEXTURE_UNIT, 0, VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT },
     { FORMAT_USE_SAMPLED, RASTERIZER, VK_FORMAT_FEATURE_BLIT_SRC_BIT },
     { FORMAT_USE_VERTEX, RASTERIZER, 0, VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT },
@@ -46,44 +53,55 @@ static const struct usage_rule {
       ATTACHMENT_FEATURES },
 };
 
-static VkFormatProperties properties_of(const struct physical_device *physical, enum format format)
+static uint32_t uses_of(const struct physical_device *physical, VkFormat format)
 {
-    VkFormatProperties properties = { 0 };
+    if (!compression_of(format))
+        return format_info[format_from_vulkan(format)].uses;
+    return has_part(physical, TEXTURE_UNIT) ? FORMAT_USE_SAMPLED | FORMAT_USE_FILTER : 0;
+}
+
+static VkFormatProperties3 properties_of(const struct physical_device *physical, VkFormat format)
+{
+    VkFormatProperties3 properties = { VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3 };
+    uint32_t uses = uses_of(physical, format);
     for (size_t i = 0; i < sizeof feature_rules / sizeof *feature_rules; i++) {
         const struct feature_rule *rule = &feature_rules[i];
-        if (format_info[format].uses & rule->use && has_part(physical, rule->needs)) {
+        if (uses & rule->use && has_part(physical, rule->needs)) {
             properties.optimalTilingFeatures |= rule->image;
             properties.bufferFeatures |= rule->buffer;
         }
     }
-    /* A subresource layout cannot say that depth and stencil share a texel. */
-    if (!(format_info[format].uses & FORMAT_USE_STENCIL))
+    /* A subresource layout cannot say that depth and stencil share a texel, and blocks that the
+     * host wrote would not be decoded. */
+    if (!(uses & FORMAT_USE_STENCIL) && !compression_of(format))
         properties.linearTilingFeatures = properties.optimalTilingFeatures;
     return properties;
 }
 
-static VkFormatFeatureFlags image_features(const struct physical_device *physical,
-                                           enum format format, VkImageTiling tiling)
+static VkFormatFeatureFlags2 image_features(const struct physical_device *physical, VkFormat format,
+                                            VkImageTiling tiling)
 {
-    VkFormatProperties properties = properties_of(physical, format);
+    VkFormatProperties3 properties = properties_of(physical, format);
     return tiling == VK_IMAGE_TILING_LINEAR ? properties.linearTilingFeatures
                                             : properties.optimalTilingFeatures;
 }
 
-/* The features of all the formats that a view of such an image may have. */
-static VkFormatFeatureFlags view_features(const struct physical_device *physical,
-                                          enum format format, VkImageTiling tiling)
+/* The features of all the formats that a view of such an image may have. Those of a view of blocks
+ * are left out, since nothing may write through it. */
+static VkFormatFeatureFlags2 view_features(const struct physical_device *physical, VkFormat format,
+                                           VkImageTiling tiling)
 {
-    VkFormatFeatureFlags features = image_features(physical, format, tiling);
-    for (enum format other = 0; other < FORMAT_COUNT; other++) {
-        bool are_colours = !format_info[format].depth_aspect && !format_info[other].depth_aspect;
-        if (are_colours && format_info[other].bytes == format_info[format].bytes)
-            features |= image_features(physical, other, tiling);
+    VkFormatFeatureFlags2 features = image_features(physical, format, tiling);
+    const struct format_info *own = &format_info[format_from_vulkan(format)];
+    for (const struct format_info *other = format_info; other < format_info + FORMAT_COUNT;
+         other++) {
+        if (!own->depth_aspect && !other->depth_aspect && other->bytes == own->bytes)
+            features |= image_features(physical, other->vulkan, tiling);
     }
     return features;
 }
 
-static bool allows_usage(VkFormatFeatureFlags features, VkImageUsageFlags usage)
+static bool allows_usage(VkFormatFeatureFlags2 features, VkImageUsageFlags usage)
 {
     for (size_t i = 0; i < sizeof usage_rules / sizeof *usage_rules; i++) {
         if (usage & usage_rules[i].usage && !(features & usage_rules[i].features))
@@ -95,13 +113,23 @@ static bool allows_usage(VkFormatFeatureFlags features, VkImageUsageFlags usage)
 void heddle_GetPhysicalDeviceFormatProperties(VkPhysicalDevice handle, VkFormat format,
                                               VkFormatProperties *properties)
 {
-    *properties = properties_of(physical_device_from(handle), format_from_vulkan(format));
+    VkFormatProperties3 all = properties_of(physical_device_from(handle), format);
+    *properties = (VkFormatProperties){ all.linearTilingFeatures & FIRST_VERSION_FEATURES,
+                                        all.optimalTilingFeatures & FIRST_VERSION_FEATURES,
+                                        all.bufferFeatures & FIRST_VERSION_FEATURES };
 }
 
 void heddle_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format,
                                                VkFormatProperties2 *properties)
 {
     heddle_GetPhysicalDeviceFormatProperties(handle, format, &properties->formatProperties);
+    VkFormatProperties3 *wide =
+        find_in_chain(properties->pNext, VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3);
+    if (wide) {
+        void *next = wide->pNext;
+        *wide = properties_of(physical_device_from(handle), format);
+        wide->pNext = next;
+    }
 }
 
 VkResult heddle_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, VkFormat format,
@@ -111,10 +139,9 @@ VkResult heddle_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, 
                                                        VkImageFormatProperties *properties)
 {
     const struct physical_device *physical = physical_device_from(handle);
-    enum format id = format_from_vulkan(format);
-    VkFormatFeatureFlags features = image_features(physical, id, tiling);
+    VkFormatFeatureFlags2 features = image_features(physical, format, tiling);
     if (features && flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT)
-        features = view_features(physical, id, tiling);
+        features = view_features(physical, format, tiling);
     *properties = (VkImageFormatProperties){ 0 };
     if (!features || !allows_usage(features, usage) || flags & ~SUPPORTED_IMAGE_FLAGS)
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
@@ -122,7 +149,7 @@ VkResult heddle_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, 
     bool is_3d = type == VK_IMAGE_TYPE_3D;
     bool multisamples = type == VK_IMAGE_TYPE_2D && tiling == VK_IMAGE_TILING_OPTIMAL &&
                         !(flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
-                        image_features(physical, id, tiling) & ATTACHMENT_FEATURES;
+                        image_features(physical, format, tiling) & ATTACHMENT_FEATURES;
     uint32_t side = is_3d ? MAX_IMAGE_LAYERS : MAX_IMAGE_SIDE;
     *properties = (VkImageFormatProperties){
         .maxExtent = { side, type == VK_IMAGE_TYPE_1D ? 1 : side, is_3d ? side : 1 },
@@ -145,8 +172,9 @@ heddle_GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
         properties->imageFormatProperties = (VkImageFormatProperties){ 0 };
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
     }
+    VkImageUsageFlags usage = usage_of_any_aspect(info->usage, info->pNext);
     return heddle_GetPhysicalDeviceImageFormatProperties(handle, info->format, info->type,
-                                                         info->tiling, info->usage, info->flags,
+                                                         info->tiling, usage, info->flags,
                                                          &properties->imageFormatProperties);
 }
 

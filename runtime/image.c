@@ -1,5 +1,6 @@
 #include "runtime/image.h"
 
+#include "runtime/compressed.h"
 #include "runtime/memory.h"
 #include "runtime/swapchain.h"
 
@@ -27,14 +28,66 @@ struct texels image_texels(const struct image *image, uint32_t level, uint32_t f
     return texels;
 }
 
+static uint32_t block_rows_before(const struct image *image, uint32_t level)
+{
+    uint32_t rows = 0;
+    for (uint32_t i = 0; i < level; i++)
+        rows += howmany(minify(image->texels.height, i), BLOCK_SIDE);
+    return rows;
+}
+
+struct texels image_blocks(const struct image *image, uint32_t level, uint32_t first_layer,
+                           uint32_t layers)
+{
+    struct texels blocks = image_texels(image, level, first_layer, layers);
+    blocks.format = image->decodings[0]->block;
+    blocks.width = howmany(blocks.width, BLOCK_SIDE);
+    blocks.height = howmany(blocks.height, BLOCK_SIDE);
+    blocks.row_pitch = roundup(howmany(image->texels.width, BLOCK_SIDE) * texel_bytes(&blocks),
+                               DEVICE_BUFFER_ALIGNMENT);
+    blocks.layer_stride = block_rows_before(image, image->levels) * blocks.row_pitch;
+    blocks.address = image->texels.address + image->decoding_count * plain_bytes(image);
+    blocks.address = texel_address(&blocks, 0, block_rows_before(image, level), first_layer);
+    return blocks;
+}
+
+static uint64_t image_bytes(const struct image *image)
+{
+    if (!image->decoding_count)
+        return plain_bytes(image);
+    return image->decoding_count * plain_bytes(image) +
+           (uint64_t)image_blocks(image, 0, 0, 1).layer_stride * image->texels.layers;
+}
+
+/* All but the object's header, for an image with no memory yet. */
+static struct image lay_out_image(const VkImageCreateInfo *info)
+{
+    struct texels texels = { .format = texel_format_of(info->format),
+                             .width = info->extent.width,
+                             .height = info->extent.height,
+                             .layers = info->extent.depth * info->arrayLayers,
+                             .log2_samples = __builtin_ctz(info->samples) };
+    uint32_t last = info->mipLevels - 1;
+    texels.row_pitch = roundup(texels.width * texel_bytes(&texels), DEVICE_BUFFER_ALIGNMENT);
+    texels.layer_stride = (first_row_of(texels.height, last) + minify(texels.height, last)) *
+                          texels.row_pitch * info->samples;
+    struct image image = { .type = info->imageType, .levels = info->mipLevels, .texels = texels };
+    choose_decodings(&image, info);
+    return image;
+}
+
 static VkResult check_image(const struct physical_device *physical, const VkImageCreateInfo *info)
 {
-    enum format format = format_from_vulkan(info->format);
     uint32_t side = info->imageType == VK_IMAGE_TYPE_3D ? MAX_IMAGE_LAYERS : MAX_IMAGE_SIDE;
     const VkExtent3D *extent = &info->extent;
-    if (format == FORMAT_NONE)
+    if (texel_format_of(info->format) == FORMAT_NONE)
         return report_error(physical, VK_ERROR_FORMAT_NOT_SUPPORTED,
                             "Heddle has no images of VkFormat %d", info->format);
+    if (compression_of(info->format) &&
+        (info->tiling == VK_IMAGE_TILING_LINEAR || writes_blocks_through_views(info->usage)))
+        return report_error(physical, VK_ERROR_FORMAT_NOT_SUPPORTED,
+                            "a compressed image must have optimal tiling, and only copies can "
+                            "write it");
     if (info->samples != VK_SAMPLE_COUNT_1_BIT &&
         (info->samples != SAMPLE_COUNT || info->imageType != VK_IMAGE_TYPE_2D ||
          info->mipLevels != 1))
@@ -68,35 +121,27 @@ VkResult heddle_CreateImage(VkDevice device, const VkImageCreateInfo *info,
     if (result != VK_SUCCESS)
         return result;
 
-    struct texels texels = { .format = format_from_vulkan(info->format),
-                             .width = info->extent.width,
-                             .height = info->extent.height,
-                             .layers = info->extent.depth * info->arrayLayers,
-                             .log2_samples = __builtin_ctz(info->samples) };
-    uint32_t last = info->mipLevels - 1;
-    texels.row_pitch = roundup(texels.width * texel_bytes(&texels), DEVICE_BUFFER_ALIGNMENT);
-    texels.layer_stride = (first_row_of(texels.height, last) + minify(texels.height, last)) *
-                          texels.row_pitch * info->samples;
-    uint64_t bytes = (uint64_t)texels.layer_stride * texels.layers;
+    struct image layout = lay_out_image(info);
+    uint64_t bytes = image_bytes(&layout);
     if (bytes > gpu->device->config.memory_bytes)
         return report_error(gpu->physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,
                             "the image needs %llu bytes, and the device has %u",
                             (unsigned long long)bytes, gpu->device->config.memory_bytes);
 
-    uint32_t most_rows = MAX_IMAGE_SIDE >> plane_stacking(&texels);
-    if (info->usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT) &&
-        texels.height > most_rows)
+    uint32_t most_rows = MAX_IMAGE_SIDE >> plane_stacking(&layout.texels);
+    if (usage_of_any_aspect(info->usage, info->pNext) &
+            (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT) &&
+        layout.texels.height > most_rows)
         return report_error(
             gpu->physical, VK_ERROR_OUT_OF_DEVICE_MEMORY,
             "the image has %u rows, and a multisampled texture of %u layers may have %u",
-            texels.height, texels.layers, most_rows);
+            layout.texels.height, layout.texels.layers, most_rows);
 
     struct image *image = object_create(&gpu->base, allocator, VK_OBJECT_TYPE_IMAGE, sizeof *image);
     if (!image)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    image->type = info->imageType;
-    image->levels = info->mipLevels;
-    image->texels = texels;
+    layout.base = image->base;
+    *image = layout;
     *out = image_handle(image);
     return VK_SUCCESS;
 }
@@ -123,8 +168,7 @@ void heddle_GetImageSubresourceLayout(VkDevice device, VkImage handle,
 void heddle_GetImageMemoryRequirements(VkDevice device, VkImage image,
                                        VkMemoryRequirements *requirements)
 {
-    const struct texels *texels = &image_from(image)->texels;
-    *requirements = memory_requirements(gpu_from(device), texels->layer_stride * texels->layers);
+    *requirements = memory_requirements(gpu_from(device), image_bytes(image_from(image)));
 }
 
 void heddle_GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequirementsInfo2 *info,

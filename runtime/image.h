@@ -29,6 +29,10 @@ struct image {
     uint32_t levels;
     struct texels texels;        /* level 0; the address is 0 until memory is bound */
     struct companion *companion; /* NULL but for some swapchain images */
+    /* A compressed image's memory holds a copy like `texels` for each of these, then its blocks.
+     * There are two if views may read the blocks both with and without a sign. */
+    const struct compression *decodings[2];
+    uint32_t decoding_count;
 };
 DEFINE_HANDLE(image, VkImage, IMAGE)
 
@@ -67,6 +71,14 @@ static inline enum format aspect_format(enum format format, VkImageAspectFlags a
     return aspects & VK_IMAGE_ASPECT_STENCIL_BIT ? format_info[format].stencil_aspect : format;
 }
 
+/* The chain may give stencil a usage of its own. */
+static inline VkImageUsageFlags usage_of_any_aspect(VkImageUsageFlags usage, const void *chain)
+{
+    const VkImageStencilUsageCreateInfo *stencil =
+        find_in_chain(chain, VK_STRUCTURE_TYPE_IMAGE_STENCIL_USAGE_CREATE_INFO);
+    return usage | (stencil ? stencil->stencilUsage : 0);
+}
+
 /* Resolves VK_REMAINING_MIP_LEVELS. */
 static inline uint32_t range_levels(const struct image *image, const VkImageSubresourceRange *range)
 {
@@ -77,6 +89,16 @@ static inline uint32_t range_levels(const struct image *image, const VkImageSubr
  * VK_REMAINING_ARRAY_LAYERS gives all. */
 struct texels image_texels(const struct image *image, uint32_t level, uint32_t first_layer,
                            uint32_t layers);
+
+/* Likewise of a compressed image's blocks, each as one texel. */
+struct texels image_blocks(const struct image *image, uint32_t level, uint32_t first_layer,
+                           uint32_t layers);
+
+/* Of all levels and layers, without any blocks or second decoded copy. */
+static inline uint64_t plain_bytes(const struct image *image)
+{
+    return (uint64_t)image->texels.layer_stride * image->texels.layers;
+}
 
 /* The same memory, with each sample's plane as a layer. */
 static inline struct texels sample_planes(struct texels texels)

@@ -1,16 +1,31 @@
 /* Copies between buffers and images. Both sides are rows of texels, so one shader does them all. */
 #include "runtime/companion.h"
+#include "runtime/compressed.h"
 #include "runtime/image_transfer.h"
 #include "runtime/memory.h"
 
-static struct texels image_region(VkImage image, VkImageSubresourceLayers subresource,
+/* Copies move a compressed image's blocks as if each were a texel. */
+static uint32_t block_side(VkImage image)
+{
+    return image_from(image)->decoding_count ? BLOCK_SIDE : 1;
+}
+
+static VkExtent3D in_blocks(VkImage image, VkExtent3D extent)
+{
+    uint32_t side = block_side(image);
+    return (VkExtent3D){ howmany(extent.width, side), howmany(extent.height, side), extent.depth };
+}
+
+/* The offset is in texels, and the extent in blocks. */
+static struct texels image_region(VkImage handle, VkImageSubresourceLayers subresource,
                                   VkOffset3D offset, VkExtent3D extent)
 {
-    bool is_3d = image_from(image)->type == VK_IMAGE_TYPE_3D;
-    struct texels texels =
-        image_texels(image_from(image), subresource.mipLevel, subresource.baseArrayLayer + offset.z,
-                     is_3d ? extent.depth : subresource.layerCount);
-    texels.address = texel_address(&texels, offset.x, offset.y, 0);
+    const struct image *image = image_from(handle);
+    uint32_t side = block_side(handle);
+    struct texels texels = (image->decoding_count ? image_blocks : image_texels)(
+        image, subresource.mipLevel, subresource.baseArrayLayer + offset.z,
+        image->type == VK_IMAGE_TYPE_3D ? extent.depth : subresource.layerCount);
+    texels.address = texel_address(&texels, offset.x / side, offset.y / side, 0);
     texels.width = extent.width;
     texels.height = extent.height;
     /* A copy of one aspect must leave the other alone. */
@@ -31,14 +46,22 @@ static enum format buffer_format(enum format format)
     }
 }
 
-static struct texels buffer_region(VkBuffer buffer, const VkBufferImageCopy *region,
-                                   struct texels texels)
+struct buffer_copy {
+    struct texels buffer, image;
+};
+
+static struct buffer_copy sides_of(VkBuffer buffer, VkImage image, const VkBufferImageCopy *region)
 {
-    texels.format = buffer_format(texels.format);
-    texels.address = buffer_from(buffer)->address + region->bufferOffset;
-    texels.row_pitch = MAX(region->bufferRowLength, texels.width) * texel_bytes(&texels);
-    texels.layer_stride = MAX(region->bufferImageHeight, texels.height) * texels.row_pitch;
-    return texels;
+    struct texels texels = image_region(image, region->imageSubresource, region->imageOffset,
+                                        in_blocks(image, region->imageExtent));
+    VkExtent3D spacing =
+        in_blocks(image, (VkExtent3D){ region->bufferRowLength, region->bufferImageHeight });
+    struct texels packed = texels;
+    packed.format = buffer_format(texels.format);
+    packed.address = buffer_from(buffer)->address + region->bufferOffset;
+    packed.row_pitch = MAX(spacing.width, texels.width) * texel_bytes(&packed);
+    packed.layer_stride = MAX(spacing.height, texels.height) * packed.row_pitch;
+    return (struct buffer_copy){ packed, texels };
 }
 
 static bool is_aspect(enum format format)
@@ -82,16 +105,31 @@ void record_texel_copy(struct command_buffer *commands, struct texels source, st
     record_box_dispatch(commands, groups, copy.box, target.layers);
 }
 
+static void record_copy_to(struct command_buffer *commands, struct texels source,
+                           struct texels target, VkImage handle,
+                           VkImageSubresourceLayers subresource, VkOffset3D offset)
+{
+    const struct image *image = image_from(handle);
+    record_texel_copy(commands, source, target);
+    if (image->decoding_count)
+        record_decoding(commands, image, target,
+                        image_texels(image, subresource.mipLevel,
+                                     subresource.baseArrayLayer + offset.z, target.layers),
+                        offset.x / BLOCK_SIDE, offset.y / BLOCK_SIDE);
+}
+
 void heddle_CmdCopyImage(VkCommandBuffer handle, VkImage source, VkImageLayout source_layout,
                          VkImage target, VkImageLayout target_layout, uint32_t count,
                          const VkImageCopy *regions)
 {
     record_transfer_to(command_buffer_from(handle), target);
-    for (const VkImageCopy *region = regions; region < regions + count; region++)
-        record_texel_copy(
-            command_buffer_from(handle),
-            image_region(source, region->srcSubresource, region->srcOffset, region->extent),
-            image_region(target, region->dstSubresource, region->dstOffset, region->extent));
+    for (const VkImageCopy *region = regions; region < regions + count; region++) {
+        VkExtent3D extent = in_blocks(source, region->extent);
+        record_copy_to(command_buffer_from(handle),
+                       image_region(source, region->srcSubresource, region->srcOffset, extent),
+                       image_region(target, region->dstSubresource, region->dstOffset, extent),
+                       target, region->dstSubresource, region->dstOffset);
+    }
 }
 
 void heddle_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImage image,
@@ -100,10 +138,9 @@ void heddle_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImag
 {
     record_transfer_to(command_buffer_from(handle), image);
     for (const VkBufferImageCopy *region = regions; region < regions + count; region++) {
-        struct texels target =
-            image_region(image, region->imageSubresource, region->imageOffset, region->imageExtent);
-        record_texel_copy(command_buffer_from(handle), buffer_region(buffer, region, target),
-                          target);
+        struct buffer_copy sides = sides_of(buffer, image, region);
+        record_copy_to(command_buffer_from(handle), sides.buffer, sides.image, image,
+                       region->imageSubresource, region->imageOffset);
     }
 }
 
@@ -111,9 +148,7 @@ void heddle_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageL
                                  VkBuffer buffer, uint32_t count, const VkBufferImageCopy *regions)
 {
     for (const VkBufferImageCopy *region = regions; region < regions + count; region++) {
-        struct texels source =
-            image_region(image, region->imageSubresource, region->imageOffset, region->imageExtent);
-        record_texel_copy(command_buffer_from(handle), source,
-                          buffer_region(buffer, region, source));
+        struct buffer_copy sides = sides_of(buffer, image, region);
+        record_texel_copy(command_buffer_from(handle), sides.image, sides.buffer);
     }
 }

@@ -11,14 +11,26 @@ struct library_box box_of(uint32_t columns, uint32_t rows)
     return box;
 }
 
-void record_box_dispatch(struct command_buffer *commands, uint32_t resident_groups,
-                         struct library_box box, uint32_t layers)
+static void dispatch_box(struct command_buffer *commands, uint32_t resident_groups,
+                         struct library_box box, uint32_t layers, uint32_t fewest_rows)
 {
     /* Once the core is full, looping is cheaper than launching. */
     uint32_t groups = MAX(resident_groups / MAX(layers, 1), 1);
     uint32_t across = MIN(howmany(box.columns, LIBRARY_GROUP_SIZE), groups);
-    uint32_t down = howmany(box.rows << box.log2_group_width, LIBRARY_GROUP_SIZE * FEWEST_ROWS);
+    uint32_t down = howmany(box.rows << box.log2_group_width, LIBRARY_GROUP_SIZE * fewest_rows);
     record(commands, command_dispatch(across, MIN(down, groups / MAX(across, 1)), layers));
+}
+
+void record_box_dispatch(struct command_buffer *commands, uint32_t resident_groups,
+                         struct library_box box, uint32_t layers)
+{
+    dispatch_box(commands, resident_groups, box, layers, FEWEST_ROWS);
+}
+
+void record_slow_box_dispatch(struct command_buffer *commands, uint32_t resident_groups,
+                              struct library_box box, uint32_t layers)
+{
+    dispatch_box(commands, resident_groups, box, layers, 1);
 }
 
 struct library_rows rows_of(const struct texels *texels, struct device_record *descriptor)

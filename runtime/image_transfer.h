@@ -9,6 +9,9 @@ struct library_box box_of(uint32_t columns, uint32_t rows);
 /* Dispatches over a box, given what record_library_state returned. */
 void record_box_dispatch(struct command_buffer *commands, uint32_t resident_groups,
                          struct library_box box, uint32_t layers);
+/* The same for items that each cost far more than starting an invocation. */
+void record_slow_box_dispatch(struct command_buffer *commands, uint32_t resident_groups,
+                              struct library_box box, uint32_t layers);
 
 /* The rows of the texels, which need not be aligned, within the buffer that `descriptor` gets. */
 struct library_rows rows_of(const struct texels *texels, struct device_record *descriptor);

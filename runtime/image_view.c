@@ -1,5 +1,5 @@
 /* Views of images and buffers. Each makes its descriptors once, so that an update only copies. */
-#include "runtime/image.h"
+#include "runtime/compressed.h"
 #include "runtime/memory.h"
 
 #define LINE_BYTES DEVICE_BUFFER_ALIGNMENT
@@ -39,6 +39,37 @@ struct device_record sampled_descriptor(const struct texels *texels, uint32_t le
                             texels->format, texels->layers, levels, texels->row_pitch / LINE_BYTES);
 }
 
+/* Not even a border colour may show the alpha of a decoded copy, if the format has none. */
+static VkComponentMapping swizzle_of(const VkImageViewCreateInfo *info)
+{
+    const struct compression *compression = compression_of(info->format);
+    VkComponentMapping mapping = info->components;
+    if (!compression || !compression->is_opaque)
+        return mapping;
+    if (mapping.a == VK_COMPONENT_SWIZZLE_IDENTITY)
+        mapping.a = VK_COMPONENT_SWIZZLE_A;
+    VkComponentSwizzle *channels[] = { &mapping.r, &mapping.g, &mapping.b, &mapping.a };
+    for (uint32_t i = 0; i < 4; i++) {
+        if (*channels[i] == VK_COMPONENT_SWIZZLE_A)
+            *channels[i] = VK_COMPONENT_SWIZZLE_ONE;
+    }
+    return mapping;
+}
+
+static struct texels first_level_of(const struct image *image, const VkImageViewCreateInfo *info)
+{
+    const VkImageSubresourceRange *range = &info->subresourceRange;
+    const struct compression *compression = compression_of(info->format);
+    bool sees_blocks = image->decoding_count && !compression;
+    struct texels texels = (sees_blocks ? image_blocks : image_texels)(
+        image, range->baseMipLevel, range->baseArrayLayer,
+        info->viewType == VK_IMAGE_VIEW_TYPE_3D ? UINT32_MAX : range->layerCount);
+    if (compression && compression == image->decodings[1])
+        texels.address += plain_bytes(image);
+    texels.format = texel_format_of(info->format);
+    return texels;
+}
+
 VkResult heddle_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkImageView *out)
 {
@@ -49,9 +80,7 @@ VkResult heddle_CreateImageView(VkDevice device, const VkImageViewCreateInfo *in
     const struct image *image = image_from(info->image);
     const VkImageSubresourceRange *range = &info->subresourceRange;
     VkImageViewType type = info->viewType;
-    view->texels = image_texels(image, range->baseMipLevel, range->baseArrayLayer,
-                                type == VK_IMAGE_VIEW_TYPE_3D ? UINT32_MAX : range->layerCount);
-    view->texels.format = format_from_vulkan(info->format);
+    view->texels = first_level_of(image, info);
     view->companion = image->companion;
     view->aspects = range->aspectMask;
 
@@ -67,7 +96,7 @@ VkResult heddle_CreateImageView(VkDevice device, const VkImageViewCreateInfo *in
     seen.layer_stride <<= stacking;
     seen.height <<= stacking;
     view->sampled =
-        sampled_descriptor(&seen, range_levels(image, range) + stacking, info->components);
+        sampled_descriptor(&seen, range_levels(image, range) + stacking, swizzle_of(info));
     *out = image_view_handle(view);
     return VK_SUCCESS;
 }

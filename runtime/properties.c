@@ -246,6 +246,11 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
              .robustStorageBufferAccessSizeAlignment = sizeof(uint32_t),
              .robustUniformBufferAccessSizeAlignment = sizeof(uint32_t));
         break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TEXEL_BUFFER_ALIGNMENT_PROPERTIES:
+        FILL(VkPhysicalDeviceTexelBufferAlignmentProperties,
+             .storageTexelBufferOffsetAlignmentBytes = DEVICE_BUFFER_ALIGNMENT,
+             .uniformTexelBufferOffsetAlignmentBytes = DEVICE_BUFFER_ALIGNMENT);
+        break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES:
         FILL(VkPhysicalDeviceFloatControlsProperties,
              .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,

@@ -7,6 +7,7 @@
 #include "copy.h"
 #include "copy_box.h"
 #include "copy_queries.h"
+#include "decode_blocks.h"
 #include "feedback.h"
 #include "fill.h"
 #include "find_strips.h"
@@ -30,6 +31,7 @@ const struct library_module library_modules[LIBRARY_SHADER_COUNT] = {
     [LIBRARY_COPY_BOX] = { copy_box_spirv, sizeof copy_box_spirv, "copy_box" },
     [LIBRARY_CLEAR_IMAGE] = { clear_image_spirv, sizeof clear_image_spirv, "clear_image" },
     [LIBRARY_BLIT] = { blit_spirv, sizeof blit_spirv, "blit" },
+    [LIBRARY_DECODE_BLOCKS] = { decode_blocks_spirv, sizeof decode_blocks_spirv, "decode_blocks" },
     [LIBRARY_RESOLVE] = { resolve_spirv, sizeof resolve_spirv, "resolve" },
     [LIBRARY_MULTISAMPLED_TILE] = { multisampled_tile_spirv, sizeof multisampled_tile_spirv,
                                     "tile" },

@@ -77,6 +77,28 @@ struct library_blit {
     uint32_t kept_mask[2];
 };
 
+/* Constant 0 of decode_blocks: the coding. Constants 1 and 2 are the words in a block and the bytes
+ * in a decoded texel. */
+#define LIBRARY_BC1_RGB 0
+#define LIBRARY_BC1_RGBA 1
+#define LIBRARY_BC2 2
+#define LIBRARY_BC3 3
+#define LIBRARY_BC4_UNORM 4
+#define LIBRARY_BC4_SNORM 5
+#define LIBRARY_BC5_UNORM 6
+#define LIBRARY_BC5_SNORM 7
+#define LIBRARY_BC6H_UFLOAT 8
+#define LIBRARY_BC6H_SFLOAT 9
+#define LIBRARY_BC7 10
+#define LIBRARY_BLOCK_SIDE 4
+
+/* Binding 0 has the blocks, which the box counts, and binding 1 gets their texels. */
+struct library_decode_blocks {
+    TAG library_box box;
+    TAG library_rows source, target;
+    uint32_t texel_rows;
+};
+
 /* Constant 0 of resolve is a VkResolveModeFlagBits: one of these, or else the greatest. But for an
  * average, it takes the bits of a texel whose shift and width are constants 1 and 2. */
 #define LIBRARY_RESOLVE_AVERAGE 2

@@ -87,3 +87,6 @@ benchmark('small draws', executable('bench_draws', 'bench_draws.c',
 benchmark('layers', executable('bench_layers', 'bench_layers.c',
     dependencies: drawing_harness_dep, build_by_default: false),
   env: driver_env, depends: heddle_icd, timeout: 0)
+benchmark('compressed uploads', executable('bench_blocks', '../images/bench_blocks.c',
+    '../images/blocks.c', dependencies: drawing_harness_dep, build_by_default: false),
+  env: driver_env, depends: heddle_icd, timeout: 0)

@@ -15,3 +15,11 @@ foreach suite, arguments : {'images': ['1', '1'], 'long': ['2', '20']}
     args: [files('lanes.glsl'), arguments], env: random_images_env, depends: heddle_icd,
     suite: suite, protocol: 'tap', timeout: suite == 'long' ? 0 : 600)
 endforeach
+
+test_compressed = executable('test_compressed', 'test_compressed.c', 'blocks.c',
+  dependencies: image_harness_dep, build_by_default: false)
+foreach device, suite : {'emu': 'images', 'check': 'long'}
+  test(f'compressed images on @device@', test_compressed,
+    env: random_images_env + {'HEDDLE_DEVICE': device}, depends: heddle_icd, suite: suite,
+    protocol: 'tap', timeout: 1800)
+endforeach

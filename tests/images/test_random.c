@@ -10,7 +10,7 @@
 #include "tests/images/cases.h"
 #include "tests/images/texels.h"
 
-#define LAST_CORE_FORMAT VK_FORMAT_ASTC_12x12_SRGB_BLOCK
+#define LAST_PLAIN_FORMAT (FIRST_COMPRESSED_FORMAT - 1)
 #define MAX_CASES 128
 
 static char shader[16384];
@@ -36,7 +36,7 @@ static uint32_t make_deck(enum use use, VkImageAspectFlags aspect, enum texel_ty
                           struct card *deck)
 {
     uint32_t count = 0;
-    for (VkFormat format = 1; format <= LAST_CORE_FORMAT; format++) {
+    for (VkFormat format = 1; format <= LAST_PLAIN_FORMAT; format++) {
         if (!supports(format, use) || !(aspects_of(format) & aspect) ||
             texel_type(packed_format(format, aspect)) != type)
             continue;
@@ -56,7 +56,7 @@ static void deal(struct batch *batch, enum use use)
         if ((use == USE_COMPARED && aspect != DEPTH) || (use == USE_FILTERED && aspect == STENCIL))
             continue;
         for (enum texel_type type = FLOATS; type <= UINTS; type++) {
-            struct card deck[LAST_CORE_FORMAT + MAX_RESOURCES] = { 0 };
+            struct card deck[LAST_PLAIN_FORMAT + MAX_RESOURCES] = { 0 };
             uint32_t count = make_deck(use, aspect, type, deck);
             for (uint32_t next = 0; next < count;) {
                 assert_true(batch->count < MAX_CASES);

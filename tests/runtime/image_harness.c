@@ -67,8 +67,18 @@ uint32_t max_levels(VkExtent3D extent)
     return 32 - __builtin_clz(extent.width | extent.height | extent.depth);
 }
 
+static uint32_t block_side(VkFormat format)
+{
+    return format >= FIRST_COMPRESSED_FORMAT && format <= LAST_COMPRESSED_FORMAT ? 4 : 1;
+}
+
 enum format packed_format(VkFormat format, VkImageAspectFlags aspect)
 {
+    bool has_short_blocks = format < VK_FORMAT_BC2_UNORM_BLOCK ||
+                            format == VK_FORMAT_BC4_UNORM_BLOCK ||
+                            format == VK_FORMAT_BC4_SNORM_BLOCK;
+    if (block_side(format) > 1)
+        return has_short_blocks ? FORMAT_R32G32_UINT : FORMAT_R32G32B32A32_UINT;
     if (aspect == STENCIL)
         return FORMAT_R8_UINT;
     if (format == VK_FORMAT_D24_UNORM_S8_UINT)
@@ -81,8 +91,9 @@ size_t packed_offset(const VkImageCreateInfo *info, VkImageAspectFlags aspect, u
     size_t offset = 0, texel_bytes = format_info[packed_format(info->format, aspect)].bytes;
     for (uint32_t i = 0; i < level; i++) {
         VkExtent3D size = level_extent(info, i);
-        offset +=
-            roundup(texel_bytes * size.width * size.height * size.depth * info->arrayLayers, 16);
+        uint32_t side = block_side(info->format);
+        size_t texels = (size_t)howmany(size.width, side) * howmany(size.height, side) * size.depth;
+        offset += roundup(texel_bytes * texels * info->arrayLayers, 16);
     }
     return offset;
 }

@@ -11,6 +11,8 @@
 #define COLOR VK_IMAGE_ASPECT_COLOR_BIT
 #define DEPTH VK_IMAGE_ASPECT_DEPTH_BIT
 #define STENCIL VK_IMAGE_ASPECT_STENCIL_BIT
+#define FIRST_COMPRESSED_FORMAT VK_FORMAT_BC1_RGB_UNORM_BLOCK
+#define LAST_COMPRESSED_FORMAT VK_FORMAT_BC7_SRGB_BLOCK
 
 struct image {
     VkImage handle;
@@ -27,7 +29,7 @@ VkImageAspectFlags aspects_of(VkFormat format);
 VkExtent3D level_extent(const VkImageCreateInfo *info, uint32_t level);
 uint32_t max_levels(VkExtent3D extent);
 
-/* The format that an aspect has in a buffer. */
+/* The format that an aspect has in a buffer, where a compressed block counts as one texel. */
 enum format packed_format(VkFormat format, VkImageAspectFlags aspect);
 /* Where a level starts when all levels lie in a buffer, each on a multiple of 16 bytes and with no
  * other gaps. The level after the last gives the size. */
