@@ -11,10 +11,10 @@ struct command_buffer;
 #define BLOCK_SIDE LIBRARY_BLOCK_SIDE
 
 struct compression {
-    uint32_t coding;    /* LIBRARY_BC1_RGB and so on */
-    enum format block;  /* a plain format whose texel is one block */
+    uint32_t coding;   /* LIBRARY_BC1_RGB and so on */
+    enum format block; /* a plain format whose texel is one block */
     enum format decoded;
-    bool is_opaque;     /* the decoded format has an alpha channel that this one lacks */
+    bool is_opaque; /* the decoded format has an alpha channel that this one lacks */
 };
 
 /* NULL unless the format is one of BC1 to BC7. */

@@ -7,22 +7,23 @@
 
 #define WIDTH 128
 #define HEIGHT 64
-#define FORMAT_COUNT_BC (LAST_COMPRESSED_FORMAT - FIRST_COMPRESSED_FORMAT + 1)
+#define BC_FORMATS (LAST_COMPRESSED_FORMAT - FIRST_COMPRESSED_FORMAT + 1)
 #define TEXEL_BYTES sizeof(float[4])
 
-/* Reads a whole level of every layer. A texel's neighbour outside the image gives the border. */
-static const char reader[] = "#version 450\n"
-                             "layout(local_size_x = 64) in;\n"
-                             "layout(push_constant) uniform Choice { int level, shift; };\n"
-                             "layout(binding = 0) uniform sampler2DArray image;\n"
-                             "layout(binding = 1) writeonly buffer Texels { vec4 texels[]; };\n"
-                             "void main() {\n"
-                             "    ivec3 size = textureSize(image, level);\n"
-                             "    int i = int(gl_GlobalInvocationID.x), row = i / size.x;\n"
-                             "    vec2 at = (vec2(i % size.x + shift, row % size.y) + 0.5) / size.xy;\n"
-                             "    if (row < size.y * size.z)\n"
-                             "        texels[i] = textureLod(image, vec3(at, row / size.y), level);\n"
-                             "}\n";
+/* Reads a whole level of every layer, from `shift` texels to the right. */
+static const char reader[] =
+    "#version 450\n"
+    "layout(local_size_x = 64) in;\n"
+    "layout(push_constant) uniform Choice { int level, shift; };\n"
+    "layout(binding = 0) uniform sampler2DArray image;\n"
+    "layout(binding = 1) writeonly buffer Texels { vec4 texels[]; };\n"
+    "void main() {\n"
+    "    ivec3 size = textureSize(image, level);\n"
+    "    int i = int(gl_GlobalInvocationID.x), row = i / size.x;\n"
+    "    vec2 at = (vec2(i % size.x + shift, row % size.y) + 0.5) / size.xy;\n"
+    "    if (row < size.y * size.z)\n"
+    "        texels[i] = textureLod(image, vec3(at, row / size.y), level);\n"
+    "}\n";
 
 static struct {
     VkDescriptorSetLayout set_layout;
@@ -31,7 +32,7 @@ static struct {
     VkSampler sampler;
 } reading;
 
-static int open_reader(const char *driver)
+static void open_reader(const char *driver)
 {
     choose_driver(driver);
     open_device(NULL);
@@ -43,12 +44,12 @@ static int open_reader(const char *driver)
     reading.pipeline = make_glsl_pipeline(reader, reading.layout);
     reading.sampler = make_sampler((VkSamplerCreateInfo){
         .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER, .maxLod = VK_LOD_CLAMP_NONE });
-    return 0;
 }
 
-static int open_heddle(void **state)
+static int open_heddle(void **state __attribute__((unused)))
 {
-    return open_reader("Heddle");
+    open_reader("Heddle");
+    return 0;
 }
 
 static size_t texel_count(const struct image *image, uint32_t level)
@@ -116,11 +117,11 @@ static double tolerance_of(VkFormat format)
     }
 }
 
-static void decode_every_format(const float *texels[FORMAT_COUNT_BC])
+static void decode_every_format(const float *texels[BC_FORMATS])
 {
     VkCommandBuffer commands = begin();
     seed_random(1);
-    for (uint32_t i = 0; i < FORMAT_COUNT_BC; i++) {
+    for (uint32_t i = 0; i < BC_FORMATS; i++) {
         VkFormat format = FIRST_COMPRESSED_FORMAT + i;
         VkImageCreateInfo info = texture_info(format, WIDTH, HEIGHT);
         struct image image = make_texture(commands, info, make_random_blocks(&info));
@@ -129,21 +130,21 @@ static void decode_every_format(const float *texels[FORMAT_COUNT_BC])
     end_and_run(commands);
 }
 
-static void blocks_decode_as_on_lavapipe(void **state)
+TEST(blocks_decode_as_on_lavapipe)
 {
     size_t count = WIDTH * HEIGHT * 4;
-    const float *texels[FORMAT_COUNT_BC];
-    float *wanted = calloc(FORMAT_COUNT_BC * count, sizeof *wanted);
+    const float *texels[BC_FORMATS];
+    float *wanted = calloc(BC_FORMATS * count, sizeof *wanted);
     open_reader("llvmpipe");
     decode_every_format(texels);
-    for (uint32_t i = 0; i < FORMAT_COUNT_BC; i++)
+    for (uint32_t i = 0; i < BC_FORMATS; i++)
         memcpy(wanted + i * count, texels[i], count * sizeof *wanted);
     assert_int_equal(close_device(NULL), 0);
 
     open_heddle(NULL);
     decode_every_format(texels);
     uint32_t failures = 0;
-    for (uint32_t i = 0; i < FORMAT_COUNT_BC; i++) {
+    for (uint32_t i = 0; i < BC_FORMATS; i++) {
         VkFormat format = FIRST_COMPRESSED_FORMAT + i;
         for (size_t k = 0; k < count; k++) {
             double a = texels[i][k], b = wanted[i * count + k];
@@ -269,7 +270,7 @@ TEST(a_plain_view_reads_the_blocks)
     end_and_run(commands);
     const uint16_t *wanted = (void *)(blocks.bytes + packed_offset(&info, COLOR, 1));
     for (size_t i = 0; i < 3 * 2 * 4; i++)
-        assert_int_equal(lround(texels[i] * UINT16_MAX), wanted[i]);
+        assert_int_equal(lroundf(texels[i] * UINT16_MAX), wanted[i]);
 }
 
 TEST(blits_and_borders_see_no_alpha_in_bc1_rgb)
@@ -300,7 +301,7 @@ static VkResult ask(VkImageTiling tiling, VkImageUsageFlags usage)
         &(VkImageFormatProperties){ 0 });
 }
 
-static void writes_that_would_not_be_decoded_are_refused(void **state)
+TEST(writes_that_would_not_be_decoded_are_refused)
 {
     choose_driver("Heddle");
     OK(ask(VK_IMAGE_TILING_OPTIMAL, VK_IMAGE_USAGE_SAMPLED_BIT));
@@ -317,13 +318,13 @@ static void writes_that_would_not_be_decoded_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(blocks_decode_as_on_lavapipe, close_device),
+        cmocka_unit_test_teardown(blocks_decode_as_on_lavapipe_case, close_device),
         HEDDLE_TEST(copies_move_short_blocks),
         HEDDLE_TEST(copies_move_long_blocks),
         HEDDLE_TEST(views_read_blocks_in_their_own_format),
         HEDDLE_TEST(a_plain_view_reads_the_blocks),
         HEDDLE_TEST(blits_and_borders_see_no_alpha_in_bc1_rgb),
-        cmocka_unit_test(writes_that_would_not_be_decoded_are_refused),
+        cmocka_unit_test(writes_that_would_not_be_decoded_are_refused_case),
     };
     return cmocka_run_group_tests(tests, open_instance, close_instance);
 }
