@@ -221,8 +221,9 @@ static struct ir_instr *lower_uses(struct lowering *l, struct ir_instr *first)
     VEC(struct binding) targets = { 0 };
     if (pointer->flags & IR_BY_ADDRESS) {
         vec_push(l->pass->scratch, &targets, device_memory(l));
-    } else {
-        vec_for_each (tag, &group_of(l, pointer->src[1])->tags)
+    } else if (l->bindings.items) {
+        const struct group *group = group_of(l, pointer->src[1]);
+        vec_for_each (tag, &group->tags)
             if (l->bindings.items[*tag].var->mode == pointer->mode)
                 vec_push(l->pass->scratch, &targets, l->bindings.items[*tag]);
     }
