@@ -21,16 +21,29 @@ void heddle_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCa
     object_destroy(buffer_from(buffer));
 }
 
+static VkMemoryRequirements buffer_requirements(const struct gpu *gpu, VkDeviceSize size)
+{
+    /* A copy rewrites the whole of a buffer's last word. */
+    VkDeviceSize bytes = roundup(size, sizeof(uint32_t));
+    /* So that buffers which share an allocation are staggered too. maintenance4 forbids this. */
+    if (!gpu->has_maintenance4 && bytes < gpu->device->config.memory_bytes / 2)
+        bytes += stagger_bytes(&gpu->device->config, bytes);
+    return memory_requirements(gpu, bytes);
+}
+
 void heddle_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
                                         VkMemoryRequirements *requirements)
 {
-    const struct gpu *gpu = gpu_from(device);
-    /* A copy rewrites the whole of a buffer's last word. */
-    VkDeviceSize bytes = roundup(buffer_from(buffer)->bytes, sizeof(uint32_t));
-    /* So that buffers which share an allocation are staggered too. maintenance4 forbids this. */
-    if (bytes < gpu->device->config.memory_bytes / 2)
-        bytes += stagger_bytes(&gpu->device->config, bytes);
-    *requirements = memory_requirements(gpu, bytes);
+    *requirements = buffer_requirements(gpu_from(device), buffer_from(buffer)->bytes);
+}
+
+void heddle_GetDeviceBufferMemoryRequirements(VkDevice device,
+                                              const VkDeviceBufferMemoryRequirements *info,
+                                              VkMemoryRequirements2 *requirements)
+{
+    requirements->memoryRequirements =
+        buffer_requirements(gpu_from(device), info->pCreateInfo->size);
+    decline_dedicated_memory(requirements);
 }
 
 void heddle_GetBufferMemoryRequirements2(VkDevice device,

@@ -194,13 +194,18 @@ void heddle_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
 
 /* Each command finishes, with its writes in memory, before the next starts. Only draws
  * in a render pass overlap. */
+void heddle_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *dependency)
+{
+    record_item(command_buffer_from(handle), (struct pass_item){ ITEM_BARRIER }, NULL);
+}
+
 void heddle_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags source_stages,
                                VkPipelineStageFlags destination_stages, VkDependencyFlags flags,
                                uint32_t memory_count, const VkMemoryBarrier *memory_barriers,
                                uint32_t buffer_count, const VkBufferMemoryBarrier *buffer_barriers,
                                uint32_t image_count, const VkImageMemoryBarrier *image_barriers)
 {
-    record_item(command_buffer_from(handle), (struct pass_item){ ITEM_BARRIER }, NULL);
+    heddle_CmdPipelineBarrier2(handle, NULL);
 }
 
 /* A group has one device. */

@@ -1,6 +1,6 @@
 /* A descriptor set is an array of descriptors in device memory, in order of binding number. A
  * binding of combined image samplers has two planes: all of its images, then all of its samplers.
- */
+ * An inline uniform block is a buffer's descriptor, followed by the buffer. */
 #ifndef HEDDLE_RUNTIME_DESCRIPTOR_H
 #define HEDDLE_RUNTIME_DESCRIPTOR_H
 
@@ -10,7 +10,7 @@ struct binding {
     uint32_t number;
     VkDescriptorType type;
     uint32_t first;         /* how many records come before it in the set */
-    uint32_t count;         /* in each plane */
+    uint32_t count;         /* in each plane; of an inline block, its bytes */
     uint32_t first_dynamic; /* how many dynamic descriptors come before it in the set */
     /* NULL if it has none. The layout owns them, so a set may only test the pointer. */
     const struct device_record *immutable_samplers;
@@ -59,6 +59,34 @@ static inline bool holds_samplers(VkDescriptorType type)
 static inline uint32_t plane_count(VkDescriptorType type)
 {
     return type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER ? 2 : 1;
+}
+
+static inline bool is_inline(VkDescriptorType type)
+{
+    return type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+}
+
+/* As a shader counts them. */
+static inline uint32_t descriptor_count(VkDescriptorType type, uint32_t count)
+{
+    return is_inline(type) ? count != 0 : count;
+}
+
+/* An inline block's descriptor, and the most padding that aligns its data. */
+#define INLINE_HEAD_RECORDS (DEVICE_BUFFER_ALIGNMENT / DEVICE_RECORD_BYTES)
+
+static inline uint32_t record_count(const struct binding *binding)
+{
+    if (is_inline(binding->type) && binding->count)
+        return INLINE_HEAD_RECORDS + howmany(binding->count, DEVICE_RECORD_BYTES);
+    return binding->count * plane_count(binding->type);
+}
+
+static inline uint32_t inline_data_address(const struct descriptor_set *set,
+                                           const struct binding *binding)
+{
+    return roundup(set->range.address + (binding->first + 1) * DEVICE_RECORD_BYTES,
+                   DEVICE_BUFFER_ALIGNMENT);
 }
 
 /* Samplers are a binding's last plane. */

@@ -12,5 +12,5 @@ struct device_record bind_descriptors(uint32_t index, const struct heddle_slot *
     uint32_t address = is_dynamic(binding->type) ? sets[slot->set].dynamic_address +
                                                        binding->first_dynamic * DEVICE_RECORD_BYTES
                                                  : set->range.address + first * DEVICE_RECORD_BYTES;
-    return command_bind(index, address, binding->count);
+    return command_bind(index, address, descriptor_count(binding->type, binding->count));
 }

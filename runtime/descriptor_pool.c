@@ -12,6 +12,22 @@ struct descriptor_pool {
 };
 DEFINE_HANDLE(descriptor_pool, VkDescriptorPool, DESCRIPTOR_POOL)
 
+static uint64_t pool_bytes(const VkDescriptorPoolCreateInfo *info)
+{
+    const VkDescriptorPoolInlineUniformBlockCreateInfo *blocks = find_in_chain(
+        info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO);
+    /* Each block may also leave part of its last record unused. */
+    uint64_t records =
+        blocks ? (uint64_t)blocks->maxInlineUniformBlockBindings * (INLINE_HEAD_RECORDS + 1) : 0;
+    for (uint32_t i = 0; i < info->poolSizeCount; i++) {
+        uint64_t count = info->pPoolSizes[i].descriptorCount;
+        VkDescriptorType type = info->pPoolSizes[i].type;
+        records +=
+            is_inline(type) ? howmany(count, DEVICE_RECORD_BYTES) : count * plane_count(type);
+    }
+    return records * DEVICE_RECORD_BYTES;
+}
+
 VkResult heddle_CreateDescriptorPool(VkDevice device, const VkDescriptorPoolCreateInfo *info,
                                      const VkAllocationCallbacks *allocator, VkDescriptorPool *out)
 {
@@ -21,10 +37,7 @@ VkResult heddle_CreateDescriptorPool(VkDevice device, const VkDescriptorPoolCrea
     if (!pool)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-    uint64_t bytes = 0;
-    for (uint32_t i = 0; i < info->poolSizeCount; i++)
-        bytes += (uint64_t)info->pPoolSizes[i].descriptorCount *
-                 plane_count(info->pPoolSizes[i].type) * DEVICE_RECORD_BYTES;
+    uint64_t bytes = pool_bytes(info);
     if (!gpu_allocate(gpu, &pool->range, bytes)) {
         object_destroy(pool);
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -68,11 +81,15 @@ void heddle_DestroyDescriptorPool(VkDevice device, VkDescriptorPool handle,
 }
 
 /* Null descriptors, so that one never written reads zero and writes nothing. */
-static void fill_new_set(struct device_record *records, const struct binding_table *table)
+static void fill_new_set(struct device_record *records, const struct descriptor_set *set)
 {
+    const struct binding_table *table = &set->table;
     memset(records, 0, table->record_count * sizeof *records);
     for (uint32_t i = 0; i < table->binding_count; i++) {
         const struct binding *binding = &table->bindings[i];
+        if (is_inline(binding->type) && binding->count)
+            records[binding->first] =
+                buffer_descriptor(inline_data_address(set, binding), binding->count);
         if (binding->immutable_samplers)
             memcpy(records + first_sampler(binding), binding->immutable_samplers,
                    binding->count * sizeof *records);
@@ -93,7 +110,7 @@ static VkResult allocate_set(struct gpu *gpu, struct descriptor_pool *pool,
     if (layout->variable_count) {
         struct binding *last = &set->table.bindings[set->table.binding_count - 1];
         last->count = variable_count;
-        set->table.record_count = last->first + variable_count * plane_count(last->type);
+        set->table.record_count = last->first + record_count(last);
     }
 
     uint32_t bytes = set->table.record_count * DEVICE_RECORD_BYTES;
@@ -102,7 +119,7 @@ static VkResult allocate_set(struct gpu *gpu, struct descriptor_pool *pool,
         object_destroy(set);
         return has_room ? VK_ERROR_FRAGMENTED_POOL : VK_ERROR_OUT_OF_POOL_MEMORY;
     }
-    fill_new_set(gpu_pointer(gpu, set->range.address), &set->table);
+    fill_new_set(gpu_pointer(gpu, set->range.address), set);
     pool->free_sets--;
     pool->free_bytes -= bytes;
     LIST_INSERT_HEAD(&pool->sets, set, pool_link);

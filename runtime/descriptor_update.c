@@ -14,6 +14,7 @@ DEFINE_HANDLE(update_template, VkDescriptorUpdateTemplate, DESCRIPTOR_UPDATE_TEM
 
 /* One descriptor of a set. An update that runs past its binding goes on into the next. */
 struct cursor {
+    const struct descriptor_set *set;
     struct device_record *records;
     const struct binding *binding;
     uint32_t element;
@@ -23,7 +24,7 @@ static struct cursor cursor_at(VkDevice device, VkDescriptorSet handle, uint32_t
                                uint32_t element)
 {
     const struct descriptor_set *set = descriptor_set_from(handle);
-    return (struct cursor){ gpu_pointer(gpu_from(device), set->range.address),
+    return (struct cursor){ set, gpu_pointer(gpu_from(device), set->range.address),
                             find_binding(&set->table, binding), element };
 }
 
@@ -32,11 +33,23 @@ struct descriptor_parts {
     struct device_record *resource, *sampler;
 };
 
-static struct descriptor_parts take_next(struct cursor *cursor, bool writing)
+static const struct binding *settle(struct cursor *cursor)
 {
     while (cursor->element >= cursor->binding->count)
         cursor->element -= cursor->binding++->count;
-    const struct binding *binding = cursor->binding;
+    return cursor->binding;
+}
+
+/* The elements of an inline block are bytes. */
+static char *take_byte(struct cursor *cursor)
+{
+    uint32_t address = inline_data_address(cursor->set, settle(cursor));
+    return (char *)cursor->records + (address - cursor->set->range.address) + cursor->element++;
+}
+
+static struct descriptor_parts take_next(struct cursor *cursor, bool writing)
+{
+    const struct binding *binding = settle(cursor);
     struct device_record *row = cursor->records + cursor->element++;
     bool has_sampler = holds_samplers(binding->type) && !(writing && binding->immutable_samplers);
     return (struct descriptor_parts){
@@ -98,6 +111,10 @@ static void write_descriptors(VkDevice device, VkDescriptorSet set,
 {
     struct cursor cursor = cursor_at(device, set, entry->dstBinding, entry->dstArrayElement);
     for (uint32_t i = 0; i < entry->descriptorCount; i++) {
+        if (is_inline(entry->descriptorType)) {
+            *take_byte(&cursor) = ((const char *)data)[entry->offset + i];
+            continue;
+        }
         const char *source = (const char *)data + entry->offset + i * entry->stride;
         struct descriptor_parts parts = take_next(&cursor, true);
         if (parts.resource)
@@ -123,6 +140,10 @@ static void apply_write(VkDevice device, const VkWriteDescriptorSet *write)
     } else if (is_texel_buffer(write->descriptorType)) {
         data = write->pTexelBufferView;
         entry.stride = sizeof(VkBufferView);
+    } else if (is_inline(write->descriptorType)) {
+        const VkWriteDescriptorSetInlineUniformBlock *block = find_in_chain(
+            write->pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
+        data = block->pData;
     }
     write_descriptors(device, write->dstSet, &entry, data);
 }
@@ -132,6 +153,10 @@ static void apply_copy(VkDevice device, const VkCopyDescriptorSet *copy)
     struct cursor source = cursor_at(device, copy->srcSet, copy->srcBinding, copy->srcArrayElement);
     struct cursor target = cursor_at(device, copy->dstSet, copy->dstBinding, copy->dstArrayElement);
     for (uint32_t i = 0; i < copy->descriptorCount; i++) {
+        if (is_inline(settle(&source)->type)) {
+            *take_byte(&target) = *take_byte(&source);
+            continue;
+        }
         struct descriptor_parts from = take_next(&source, false), to = take_next(&target, true);
         if (from.resource && to.resource)
             *to.resource = *from.resource;

@@ -73,7 +73,9 @@ VkResult heddle_CreateDevice(VkPhysicalDevice handle, const VkDeviceCreateInfo *
     if (!gpu)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     gpu->physical = physical;
+    gpu->has_maintenance4 = is_feature_enabled(info, FEATURE_maintenance4);
     pthread_mutex_init(&gpu->heap_mutex, NULL);
+    pthread_mutex_init(&gpu->private_mutex, NULL);
     pthread_mutex_init(&gpu->library_mutex, NULL);
     pthread_mutex_init(&gpu->screen.mutex, NULL);
     pthread_mutex_init(&gpu->places_mutex, NULL);
@@ -97,6 +99,7 @@ void heddle_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     if (gpu->device)
         gpu->device->ops->close(gpu->device);
     pthread_mutex_destroy(&gpu->heap_mutex);
+    pthread_mutex_destroy(&gpu->private_mutex);
     pthread_mutex_destroy(&gpu->library_mutex);
     pthread_mutex_destroy(&gpu->screen.mutex);
     pthread_mutex_destroy(&gpu->places_mutex);

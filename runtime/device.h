@@ -18,6 +18,7 @@ struct gpu {
     struct object base;
     struct physical_device *physical;
     bool enabled[EXTENSION_COUNT];
+    bool has_maintenance4;
     struct device *device; /* only the queue's thread calls it */
     struct queue *queue;
     struct screen screen; /* if the device has one */
@@ -34,6 +35,9 @@ struct gpu {
     pthread_mutex_t places_mutex;
     void *pipelines_by_address; /* a tree of <search.h> */
     uint32_t last_program_number;
+
+    pthread_mutex_t private_mutex; /* guards the private data of every object */
+    uint64_t private_slot_count;
 
     struct debugger *debugger;
 };

@@ -39,16 +39,37 @@ VkResult heddle_ResetEvent(VkDevice device, VkEvent event)
     return VK_SUCCESS;
 }
 
-void heddle_CmdSetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+void heddle_CmdSetEvent2(VkCommandBuffer handle, VkEvent event, const VkDependencyInfo *dependency)
 {
     record_step(command_buffer_from(handle),
                 (struct host_step){ STEP_SET_EVENT, .event = event_from(event) });
 }
 
-void heddle_CmdResetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+void heddle_CmdResetEvent2(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags2 stages)
 {
     record_step(command_buffer_from(handle),
                 (struct host_step){ STEP_RESET_EVENT, .event = event_from(event) });
+}
+
+void heddle_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                           const VkDependencyInfo *dependencies)
+{
+    struct command_buffer *commands = command_buffer_from(handle);
+    for (uint32_t i = 0; i < count; i++)
+        record_step(commands,
+                    (struct host_step){ STEP_WAIT_EVENT, .event = event_from(events[i]) });
+    /* The host may have written to memory before it set the event. */
+    record(commands, command_invalidate());
+}
+
+void heddle_CmdSetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+{
+    heddle_CmdSetEvent2(handle, event, NULL);
+}
+
+void heddle_CmdResetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+{
+    heddle_CmdResetEvent2(handle, event, stages);
 }
 
 void heddle_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
@@ -58,10 +79,5 @@ void heddle_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent 
                           const VkBufferMemoryBarrier *buffer_barriers, uint32_t image_count,
                           const VkImageMemoryBarrier *image_barriers)
 {
-    struct command_buffer *commands = command_buffer_from(handle);
-    for (uint32_t i = 0; i < count; i++)
-        record_step(commands,
-                    (struct host_step){ STEP_WAIT_EVENT, .event = event_from(events[i]) });
-    if (source_stages & VK_PIPELINE_STAGE_HOST_BIT)
-        record(commands, command_invalidate());
+    heddle_CmdWaitEvents2(handle, count, events, NULL);
 }

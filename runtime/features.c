@@ -111,6 +111,15 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_shaderInputAttachmentArrayDynamicIndexing] = RASTERIZER,
     [FEATURE_shaderInputAttachmentArrayNonUniformIndexing] = RASTERIZER,
 
+    [FEATURE_descriptorIndexing] = TEXTURE_UNIT,
+    [FEATURE_samplerMirrorClampToEdge] = TEXTURE_UNIT,
+    [FEATURE_inlineUniformBlock] = ANY_CORE,
+    [FEATURE_descriptorBindingInlineUniformBlockUpdateAfterBind] = ANY_CORE,
+    [FEATURE_maintenance4] = ANY_CORE,
+    [FEATURE_pipelineCreationCacheControl] = ANY_CORE,
+    [FEATURE_privateData] = ANY_CORE,
+    [FEATURE_synchronization2] = ANY_CORE,
+    [FEATURE_timelineSemaphore] = ANY_CORE,
     [FEATURE_hostQueryReset] = ANY_CORE,
     [FEATURE_pipelineExecutableInfo] = ANY_CORE,
     [FEATURE_scalarBlockLayout] = ANY_CORE,
@@ -155,6 +164,18 @@ void heddle_GetPhysicalDeviceFeatures2(VkPhysicalDevice handle, VkPhysicalDevice
 {
     for (VkBaseOutStructure *link = (void *)features; link; link = link->pNext)
         fill(physical_device_from(handle), link->sType, (VkBool32 *)(link + 1));
+}
+
+bool is_feature_enabled(const VkDeviceCreateInfo *info, enum feature feature)
+{
+    for (const VkBaseInStructure *link = info->pNext; link; link = link->pNext) {
+        struct feature_struct layout = describe(link->sType);
+        for (uint32_t i = 0; i < layout.count; i++) {
+            if (layout.features[i] == feature && ((const VkBool32 *)(link + 1))[i])
+                return true;
+        }
+    }
+    return false;
 }
 
 VkResult check_features(const struct physical_device *physical, const VkDeviceCreateInfo *info)

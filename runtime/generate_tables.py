@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-VERSIONS = ["1_0", "1_1"]
+VERSIONS = ["1_0", "1_1", "1_2", "1_3"]
 INSTANCE_EXTENSIONS = [
     "VK_EXT_debug_utils",
     "VK_EXT_headless_surface",
@@ -19,7 +19,11 @@ DEVICE_EXTENSIONS = [
     "VK_EXT_image_2d_view_of_3d",
     "VK_EXT_image_robustness",
     "VK_EXT_index_type_uint8",
+    "VK_EXT_inline_uniform_block",
+    "VK_EXT_pipeline_creation_cache_control",
+    "VK_EXT_pipeline_creation_feedback",
     "VK_EXT_primitive_topology_list_restart",
+    "VK_EXT_private_data",
     "VK_EXT_robustness2",
     "VK_EXT_scalar_block_layout",
     "VK_EXT_separate_stencil_usage",
@@ -27,6 +31,7 @@ DEVICE_EXTENSIONS = [
     "VK_EXT_subgroup_size_control",
     "VK_EXT_shader_viewport_index_layer",
     "VK_EXT_texel_buffer_alignment",
+    "VK_EXT_tooling_info",
     "VK_EXT_transform_feedback",
     "VK_KHR_16bit_storage",
     "VK_KHR_8bit_storage",
@@ -37,11 +42,13 @@ DEVICE_EXTENSIONS = [
     "VK_KHR_depth_stencil_resolve",
     "VK_KHR_descriptor_update_template",
     "VK_KHR_format_feature_flags2",
+    "VK_KHR_driver_properties",
     "VK_KHR_get_memory_requirements2",
     "VK_KHR_image_format_list",
     "VK_KHR_maintenance1",
     "VK_KHR_maintenance2",
     "VK_KHR_maintenance3",
+    "VK_KHR_maintenance4",
     "VK_KHR_multiview",
     "VK_KHR_pipeline_executable_properties",
     "VK_KHR_relaxed_block_layout",
@@ -57,6 +64,8 @@ DEVICE_EXTENSIONS = [
     "VK_KHR_spirv_1_4",
     "VK_KHR_storage_buffer_storage_class",
     "VK_KHR_swapchain",
+    "VK_KHR_synchronization2",
+    "VK_KHR_timeline_semaphore",
     "VK_KHR_uniform_buffer_standard_layout",
     "VK_KHR_variable_pointers",
     "VK_KHR_vulkan_memory_model",
@@ -124,6 +133,16 @@ class Command:
         return f"__attribute__((weak)) {self.prototype()}\n{{ {body}{result} }}"
 
 
+@dataclass(frozen=True)
+class Property:
+    struct: str
+    s_type: str
+    member: str
+
+    def place(self) -> str:
+        return f"{self.s_type}, offsetof({self.struct}, {self.member})"
+
+
 class Registry:
     def __init__(self, path: str) -> None:
         self.root = parse(path).getroot()
@@ -139,15 +158,15 @@ class Registry:
             else:
                 name, result = e.findtext("proto/name", ""), e.findtext("proto/type", "")
                 self.commands[name] = Command(name, result, for_vulkan(e, "param"))
-
-    def entry_points(self) -> dict[str, str]:
-        """Each command's name, and the extension that it needs."""
-        core = [
+        self.core = [
             feature
             for feature in for_vulkan(self.root, "feature")
             if feature.attrib["number"].replace(".", "_") in VERSIONS
         ]
-        needs = dict.fromkeys(required(core, "command"), "NO_EXTENSION")
+
+    def entry_points(self) -> dict[str, str]:
+        """Each command's name, and the extension that it needs."""
+        needs = dict.fromkeys(required(self.core, "command"), "NO_EXTENSION")
         for name in EXTENSIONS:
             needs |= dict.fromkeys(required([self.extensions[name]], "command"), enumerator(name))
         return dict(sorted(needs.items()))
@@ -167,6 +186,26 @@ class Registry:
             ).split(","):
                 structs[members[0].attrib["values"]] = names[2:]
         return structs
+
+    def repeated_properties(self) -> list[tuple[Property, Property]]:
+        """Each member of a version's summary struct, and the member that it repeats."""
+        declared = set(required(self.core, "type"))
+        properties = [
+            Property(struct.attrib["name"], members[0].attrib["values"], m.findtext("name", ""))
+            for struct in for_vulkan(self.root, "types/type[@category='struct']")
+            if struct.get("name") in declared
+            and struct.get("structextends") == "VkPhysicalDeviceProperties2"
+            for members in [for_vulkan(struct, "member")]
+            for m in members[2:]
+        ]
+        summaries = [p for p in properties if p.struct.startswith("VkPhysicalDeviceVulkan")]
+        return [
+            (summary, part)
+            for summary in summaries
+            for part in properties
+            if part not in summaries
+            and summary.member.lower() in (part.member.lower(), "subgroup" + part.member.lower())
+        ]
 
     def spec_version(self, extension: str) -> str:
         enums = required([self.extensions[extension]], "enum")
@@ -211,7 +250,12 @@ def source(registry: Registry) -> list[str]:
         features = ", ".join(f"FEATURE_{name}" for name in names)
         return f"    {{ {s_type}, {len(names)}, (const uint16_t[]){{ {features} }} }},"
 
+    def repeat(summary: Property, part: Property) -> str:
+        size = f"sizeof((({part.struct} *)0)->{part.member})"
+        return f"    {{ {summary.place()}, {part.place()}, {size} }},"
+
     entry_points, structs = registry.entry_points(), registry.feature_structs()
+    repeats = registry.repeated_properties()
     return [
         '#include "runtime/tables.h"',
         *(command.fallback() for command in distinct_commands(registry)),
@@ -225,6 +269,9 @@ def source(registry: Registry) -> list[str]:
         "};\nconst struct feature_struct feature_structs[] = {",
         *(feature_struct(*item) for item in structs.items()),
         f"}};\nconst size_t feature_struct_count = {len(structs)};",
+        "const struct repeated_property repeated_properties[] = {",
+        *(repeat(*pair) for pair in repeats),
+        f"}};\nconst size_t repeated_property_count = {len(repeats)};",
     ]
 
 

@@ -49,10 +49,14 @@ static VkResult add_variant(struct compilation *compilation, struct graphics_pip
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     struct heddle_pipeline_info target = compilation_target(compilation);
     compilation->graphics = graphics_pipeline_handle(pipeline);
-    struct heddle_program *program = compile_key(&pipeline->shaders, key, &target);
-    VkResult result = pipeline_from_program(compilation, key->stage, program,
-                                            *heddle_stages_slot(&pipeline->shaders, key->stage),
-                                            &variant->program);
+    struct heddle_program *program;
+    VkResult result = find_cached(compilation, key, sizeof *key, &program);
+    if (result == VK_SUCCESS && !program)
+        program = keep_cached(compilation, compile_key(&pipeline->shaders, key, &target));
+    if (result == VK_SUCCESS)
+        result = pipeline_from_program(compilation, key->stage, program,
+                                       *heddle_stages_slot(&pipeline->shaders, key->stage),
+                                       &variant->program);
     if (result != VK_SUCCESS) {
         object_free(&pipeline->base, variant);
         return result;
@@ -190,22 +194,18 @@ static VkResult build(struct compilation *compilation, const VkGraphicsPipelineC
     return result;
 }
 
-static VkResult create(struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
-                       const VkAllocationCallbacks *allocator, VkPipeline *out)
+static VkResult create(struct compilation *compilation, const void *info, VkPipeline *out)
 {
-    assert(gpu);
-    *out = VK_NULL_HANDLE;
-    struct graphics_pipeline *pipeline =
-        object_create(&gpu->base, allocator, VK_OBJECT_TYPE_PIPELINE, sizeof *pipeline);
+    struct gpu *gpu = compilation->gpu;
+    struct graphics_pipeline *pipeline = object_create(&gpu->base, compilation->allocator,
+                                                       VK_OBJECT_TYPE_PIPELINE, sizeof *pipeline);
     if (!pipeline)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     pipeline->base.variety = GRAPHICS_PIPELINE_VARIETY;
-    pipeline->flags = info->flags;
+    pipeline->flags = compilation->flags;
     pthread_mutex_init(&pipeline->variant_mutex, NULL);
 
-    struct compilation compilation = { gpu, allocator, &pipeline_layout_from(info->layout)->layout,
-                                       info->flags };
-    VkResult result = build(&compilation, info, pipeline);
+    VkResult result = build(compilation, info, pipeline);
     if (result == VK_SUCCESS)
         *out = graphics_pipeline_handle(pipeline);
     else
@@ -217,12 +217,13 @@ VkResult heddle_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, 
                                         const VkGraphicsPipelineCreateInfo *infos,
                                         const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
-    VkResult first_error = VK_SUCCESS;
-    for (uint32_t i = 0; i < count; i++) {
-        VkResult result = create(gpu_from(device), &infos[i], allocator, &out[i]);
-        first_error = first_error == VK_SUCCESS ? result : first_error;
-    }
-    return first_error;
+    struct pipeline_batch batch = { device, cache, allocator };
+    for (const VkGraphicsPipelineCreateInfo *info = infos; info < infos + count; info++)
+        create_pipeline(&batch,
+                        (struct pipeline_request){ create, info, info->flags, info->layout,
+                                                   info->pStages, info->stageCount },
+                        out++);
+    return batch.result;
 }
 
 void graphics_pipeline_destroy(struct gpu *gpu, struct graphics_pipeline *pipeline)

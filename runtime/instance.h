@@ -11,10 +11,12 @@
 #include "runtime/object.h"
 #include "sim/sim.h"
 
-#define DRIVER_API_VERSION VK_MAKE_API_VERSION(0, 1, 1, VK_HEADER_VERSION)
+#define DRIVER_API_VERSION VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION)
 #define ERROR_BYTES 2048
 #define MAX_BOUND_SETS 8
 #define MAX_PUSH_CONSTANT_BYTES 256
+#define MAX_INLINE_BLOCK_BYTES 4096
+#define MAX_INLINE_BLOCKS 32 /* in a pipeline layout */
 #define MAX_SET_DESCRIPTORS ((1U << DEVICE_DESCRIPTOR_INDEX_BITS) - 1)
 
 struct physical_device {
@@ -65,6 +67,7 @@ VkResult heddle_SetOptionsHEDDLE(VkPhysicalDevice handle, const struct heddle_op
 void heddle_GetDeviceInfoHEDDLE(VkPhysicalDevice handle, struct heddle_device_info *info);
 
 VkResult check_features(const struct physical_device *physical, const VkDeviceCreateInfo *info);
+bool is_feature_enabled(const VkDeviceCreateInfo *info, enum feature feature);
 void pipeline_cache_uuid(const struct physical_device *physical, uint8_t uuid[VK_UUID_SIZE]);
 
 /* Sends to the options' callback, or without one to the instance's messengers. */

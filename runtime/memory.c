@@ -1,6 +1,6 @@
 #include "runtime/memory.h"
 
-VkMemoryRequirements memory_requirements(const struct gpu *gpu, uint32_t bytes)
+VkMemoryRequirements memory_requirements(const struct gpu *gpu, VkDeviceSize bytes)
 {
     return (VkMemoryRequirements){ bytes, DEVICE_BUFFER_ALIGNMENT,
                                    (1U << memory_type_count(gpu->physical)) - 1 };

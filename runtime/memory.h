@@ -12,7 +12,7 @@ struct memory {
 DEFINE_HANDLE(memory, VkDeviceMemory, DEVICE_MEMORY)
 
 /* Buffers and images need the same of memory. */
-VkMemoryRequirements memory_requirements(const struct gpu *gpu, uint32_t bytes);
+VkMemoryRequirements memory_requirements(const struct gpu *gpu, VkDeviceSize bytes);
 /* Padding that keeps what follows a large array out of the same cache sets. */
 VkDeviceSize stagger_bytes(const struct heddle_config *config, VkDeviceSize bytes);
 void decline_dedicated_memory(VkMemoryRequirements2 *requirements);

@@ -32,10 +32,12 @@ heddle_driver = shared_library('vulkan_heddle', runtime_tables,
   'render_pass.c', 'rendering.c', 'layers.c', 'setup_state.c', 'segment.c', 'tile_layout.c', 'transform_feedback.c',
   'chain.c', 'geometry_stage.c', 'tessellation_stages.c',
   'resolve.c',
+  'pipeline_creation.c', 'private_data.c', 'submit.c',
   'profile.c', 'profile_work.c',
   'companion.c', 'screen.c', 'surface.c', 'swapchain.c',
   c_args: ['-Wno-unused-parameter', '-DDRIVER_VERSION=VK_MAKE_VERSION(@0@)'.format(','.join(version))],
   # Only the loader's entry points are exported: an application may link its own compiler.
-  link_args: '-Wl,--exclude-libs,ALL',
+  # The build id tells a pipeline cache of another build apart.
+  link_args: '-Wl,--exclude-libs,ALL,--build-id',
   include_directories: root_inc, install: true, install_dir: driver_folder / 'runtime',
   dependencies: driver_uses)

@@ -54,8 +54,15 @@ void *object_create(const struct object *parent, const VkAllocationCallbacks *al
 
 void object_destroy(void *object)
 {
-    if (object)
-        object_free(object, object);
+    struct object *header = object;
+    if (!header)
+        return;
+    while (header->private_values) {
+        struct private_value *value = header->private_values;
+        header->private_values = value->next;
+        object_free(header, value);
+    }
+    object_free(header, header);
 }
 
 void *array_extend(struct array *array, const struct object *owner, size_t item_bytes, size_t count)

@@ -9,11 +9,17 @@
 
 #include "runtime/tables.h"
 
+struct private_value {
+    struct private_value *next;
+    uint64_t slot_number, data;
+};
+
 struct object {
     VK_LOADER_DATA loader_data; /* must come first in a dispatchable object */
     VkObjectType type;
     uint32_t variety; /* tells apart the structs that share a type of handle */
     VkAllocationCallbacks allocator;
+    struct private_value *private_values;
 };
 
 /* Defines NAME_from(handle) and NAME_handle(pointer) for a struct that starts with its header. */

@@ -201,8 +201,10 @@ static VkResult compile_compute(struct compilation *compilation, struct heddle_s
 {
     struct heddle_pipeline_info target = compilation_target(compilation);
     target.state = state;
-    VkResult result = pipeline_from_program(compilation, HEDDLE_STAGE_COMPUTE,
-                                            heddle_shader_compile(shader, &target), shader, out);
+    struct heddle_program *program =
+        keep_cached(compilation, heddle_shader_compile(shader, &target));
+    VkResult result =
+        pipeline_from_program(compilation, HEDDLE_STAGE_COMPUTE, program, shader, out);
     heddle_shader_destroy(shader);
     return result;
 }
@@ -216,43 +218,58 @@ static struct heddle_pipeline_state subgroup_demands(const VkPipelineShaderStage
     return (struct heddle_pipeline_state){ required ? required->requiredSubgroupSize : 0 };
 }
 
-static VkResult create_compute(struct gpu *gpu, const VkComputePipelineCreateInfo *info,
-                               const VkAllocationCallbacks *allocator, struct pipeline **out)
+static VkResult load_binary(struct compilation *compilation, const struct shader_module *module,
+                            struct pipeline **out)
 {
-    struct compilation compilation = { gpu, allocator, &pipeline_layout_from(info->layout)->layout,
-                                       info->flags };
-    const struct shader_module *module = shader_module_from(info->stage.module);
-    if (module->is_binary) {
-        struct heddle_program *program = heddle_program_load(
-            module->words, module->bytes, compilation_target(&compilation).messenger);
-        const char *mismatch = program ? why_unsuitable(program, &gpu->device->config) : NULL;
-        if (mismatch) {
-            heddle_program_destroy(program);
-            return report_error(gpu->physical, VK_ERROR_UNKNOWN, "%s", mismatch);
-        }
-        return pipeline_from_program(&compilation, HEDDLE_STAGE_COMPUTE, program, NULL, out);
+    const struct gpu *gpu = compilation->gpu;
+    struct heddle_program *program = heddle_program_load(module->words, module->bytes,
+                                                         compilation_target(compilation).messenger);
+    const char *mismatch = program ? why_unsuitable(program, &gpu->device->config) : NULL;
+    if (mismatch) {
+        heddle_program_destroy(program);
+        return report_error(gpu->physical, VK_ERROR_UNKNOWN, "%s", mismatch);
     }
+    return pipeline_from_program(compilation, HEDDLE_STAGE_COMPUTE, program, NULL, out);
+}
+
+static VkResult find_or_compile(struct compilation *compilation,
+                                const VkPipelineShaderStageCreateInfo *stage, struct pipeline **out)
+{
+    struct heddle_pipeline_state state = subgroup_demands(stage);
+    struct heddle_program *program;
+    VkResult result = find_cached(compilation, &state.required_subgroup_size,
+                                  sizeof state.required_subgroup_size, &program);
+    if (program)
+        return pipeline_from_program(compilation, HEDDLE_STAGE_COMPUTE, program, NULL, out);
     struct heddle_shader *shader = NULL;
-    VkResult result = read_shader(&compilation, &info->stage, HEDDLE_STAGE_COMPUTE, &shader);
-    if (result != VK_SUCCESS)
-        return result;
-    return compile_compute(&compilation, shader, subgroup_demands(&info->stage), out);
+    if (result == VK_SUCCESS)
+        result = read_shader(compilation, stage, HEDDLE_STAGE_COMPUTE, &shader);
+    return result == VK_SUCCESS ? compile_compute(compilation, shader, state, out) : result;
+}
+
+static VkResult build_compute(struct compilation *compilation, const void *info, VkPipeline *out)
+{
+    const VkPipelineShaderStageCreateInfo *stage =
+        &((const VkComputePipelineCreateInfo *)info)->stage;
+    const struct shader_module *module = shader_module_from(stage->module);
+    struct pipeline *pipeline = NULL;
+    VkResult result = module->is_binary ? load_binary(compilation, module, &pipeline)
+                                        : find_or_compile(compilation, stage, &pipeline);
+    *out = pipeline_handle(pipeline);
+    return result;
 }
 
 VkResult heddle_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *infos,
                                        const VkAllocationCallbacks *allocator, VkPipeline *out)
 {
-    /* Vulkan asks for an attempt at every pipeline, and a null handle for each that fails. */
-    VkResult first_error = VK_SUCCESS;
-    for (uint32_t i = 0; i < count; i++) {
-        struct pipeline *pipeline = NULL;
-        VkResult result = create_compute(gpu_from(device), &infos[i], allocator, &pipeline);
-        out[i] = pipeline_handle(pipeline);
-        if (first_error == VK_SUCCESS)
-            first_error = result;
-    }
-    return first_error;
+    struct pipeline_batch batch = { device, cache, allocator };
+    for (const VkComputePipelineCreateInfo *info = infos; info < infos + count; info++)
+        create_pipeline(&batch,
+                        (struct pipeline_request){ build_compute, info, info->flags, info->layout,
+                                                   &info->stage, 1 },
+                        out++);
+    return batch.result;
 }
 
 VkResult pipeline_create_internal(struct gpu *gpu, const char *name,

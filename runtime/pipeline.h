@@ -3,7 +3,7 @@
 #define HEDDLE_RUNTIME_PIPELINE_H
 
 #include "heddle/program.h"
-#include "runtime/device.h"
+#include "runtime/pipeline_cache.h"
 
 struct shader_module {
     struct object base;
@@ -47,7 +47,38 @@ struct compilation {
     VkPipeline graphics;      /* that the program is a stage of, if any */
     const char *library_name; /* if set, the user's debugging options do not apply */
     enum heddle_fault fault;  /* why the compiler failed */
+
+    struct pipeline_cache *cache;      /* NULL if none is to be used */
+    struct cache_key key, program_key; /* of the shaders, and of the program last looked for */
+    bool must_hit, has_missed;
 };
+
+/* One call that creates pipelines. */
+struct pipeline_batch {
+    VkDevice device;
+    VkPipelineCache cache;
+    const VkAllocationCallbacks *allocator;
+    VkResult result;
+    bool has_stopped;
+};
+
+struct pipeline_request {
+    VkResult (*build)(struct compilation *compilation, const void *info, VkPipeline *out);
+    const void *info;
+    VkPipelineCreateFlags flags;
+    VkPipelineLayout layout;
+    const VkPipelineShaderStageCreateInfo *stages;
+    uint32_t stage_count;
+};
+
+/* A failure gives a null handle, and goes into the batch's result. */
+void create_pipeline(struct pipeline_batch *batch, struct pipeline_request request,
+                     VkPipeline *out);
+/* Gives the program for these shaders and this state, or NULL if it must be compiled. Pass the
+ * compiler's result through keep_cached. */
+VkResult find_cached(struct compilation *compilation, const void *state, size_t state_bytes,
+                     struct heddle_program **program);
+struct heddle_program *keep_cached(struct compilation *compilation, struct heddle_program *program);
 
 struct heddle_pipeline_info compilation_target(struct compilation *compilation);
 VkResult compilation_failure(const struct compilation *compilation);

@@ -4,6 +4,7 @@
 static enum heddle_binding_kind kind_of(VkDescriptorType type)
 {
     switch (type) {
+    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC: return HEDDLE_BINDING_UNIFORM_BUFFER;
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC: return HEDDLE_BINDING_STORAGE_BUFFER;
     default: return (enum heddle_binding_kind)type;
@@ -49,8 +50,9 @@ VkResult heddle_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCrea
         const struct binding_table *table = &set_layout_from(info->pSetLayouts[set])->table;
         for (uint32_t i = 0; i < table->binding_count; i++) {
             const struct binding *binding = &table->bindings[i];
-            *next++ = (struct heddle_layout_binding){ set, binding->number, kind_of(binding->type),
-                                                      binding->count };
+            *next++ =
+                (struct heddle_layout_binding){ set, binding->number, kind_of(binding->type),
+                                                descriptor_count(binding->type, binding->count) };
         }
     }
     *out = pipeline_layout_handle(layout);

@@ -1,4 +1,5 @@
 /* The physical device's limits and other properties, which follow its config. */
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
@@ -9,7 +10,6 @@
 #include "runtime/drawing.h"
 #include "runtime/queue.h"
 
-/* The fewest vector registers that the compiler can spill down to. */
 #define MAX_BUFFER_RANGE (1U << 31)
 #define MAX_INDIRECT_DRAWS (1U << 20)
 #define MAX_LINE_WIDTH 64
@@ -143,9 +143,24 @@ static void make_uuid(uint8_t uuid[VK_UUID_SIZE], const void *data, size_t bytes
     memcpy(uuid, &hash, VK_UUID_SIZE);
 }
 
+/* Differs between any two builds, since the driver's own ELF notes hold the linker's build id. */
+static uint64_t build_hash(void)
+{
+    extern const ElfW(Ehdr) elf_header __asm__("__ehdr_start");
+    const char *image = (const char *)&elf_header;
+    const ElfW(Phdr) *segments = (const void *)(image + elf_header.e_phoff);
+    uint64_t hash = 0;
+    for (int i = 0; i < elf_header.e_phnum; i++) {
+        if (segments[i].p_type == PT_NOTE)
+            hash = XXH3_64bits_withSeed(image + segments[i].p_vaddr, segments[i].p_filesz, hash);
+    }
+    return hash;
+}
+
 void pipeline_cache_uuid(const struct physical_device *physical, uint8_t uuid[VK_UUID_SIZE])
 {
-    make_uuid(uuid, &physical->info.config, sizeof physical->info.config, physical->info.isa_hash);
+    make_uuid(uuid, &physical->info.config, sizeof physical->info.config,
+              physical->info.isa_hash ^ build_hash());
 }
 
 void heddle_GetPhysicalDeviceProperties(VkPhysicalDevice handle,
@@ -214,7 +229,36 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES:
         FILL(VkPhysicalDeviceMaintenance3Properties, .maxPerSetDescriptors = MAX_SET_DESCRIPTORS,
-             .maxMemoryAllocationSize = heap_bytes(&physical->info.config));
+             .maxMemoryAllocationSize = physical->info.config.memory_bytes);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES:
+        FILL(VkPhysicalDeviceMaintenance4Properties,
+             .maxBufferSize = physical->info.config.memory_bytes);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES:
+        /* Khronos has given Heddle neither an id nor a conformance version. */
+        FILL(VkPhysicalDeviceDriverProperties, .driverName = "Heddle",
+             .driverInfo = "not certified by Khronos");
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_PROPERTIES:
+        FILL(VkPhysicalDeviceTimelineSemaphoreProperties,
+             .maxTimelineSemaphoreValueDifference = UINT64_MAX);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INLINE_UNIFORM_BLOCK_PROPERTIES:
+        FILL(VkPhysicalDeviceInlineUniformBlockProperties, MAX_INLINE_BLOCK_BYTES,
+             MAX_INLINE_BLOCKS, MAX_INLINE_BLOCKS, MAX_INLINE_BLOCKS, MAX_INLINE_BLOCKS);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SAMPLER_FILTER_MINMAX_PROPERTIES:
+        FILL(VkPhysicalDeviceSamplerFilterMinmaxProperties, false);
+        break;
+    /* These two have one member each that no smaller struct has. */
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES:
+        FILL(VkPhysicalDeviceVulkan12Properties,
+             .framebufferIntegerColorSampleCounts = draws ? ALL_SAMPLE_COUNTS : 0);
+        break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES:
+        FILL(VkPhysicalDeviceVulkan13Properties,
+             .maxInlineUniformTotalSize = MAX_INLINE_BLOCKS * MAX_INLINE_BLOCK_BYTES);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES:
         FILL(VkPhysicalDeviceDescriptorIndexingProperties,
@@ -293,12 +337,41 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
 #undef FILL
 }
 
+/* Fills a version's summary from the smaller structs, so that the two cannot disagree. */
+static void fill_summary(const struct physical_device *physical, VkBaseOutStructure *link)
+{
+    union {
+        VkBaseOutStructure head;
+        VkPhysicalDeviceVulkan12Properties largest;
+    } part = { 0 };
+    for (size_t i = 0; i < repeated_property_count; i++) {
+        const struct repeated_property *repeat = &repeated_properties[i];
+        if (repeat->summary_type != link->sType)
+            continue;
+        if (part.head.sType != repeat->part_type) {
+            memset(&part, 0, sizeof part);
+            part.head.sType = repeat->part_type;
+            fill_properties(physical, &part.head);
+        }
+        memcpy((char *)link + repeat->summary_offset, (char *)&part + repeat->part_offset,
+               repeat->bytes);
+    }
+}
+
 void heddle_GetPhysicalDeviceProperties2(VkPhysicalDevice handle,
                                          VkPhysicalDeviceProperties2 *properties)
 {
     heddle_GetPhysicalDeviceProperties(handle, &properties->properties);
-    for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext)
+    for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext) {
         fill_properties(physical_device_from(handle), link);
+        fill_summary(physical_device_from(handle), link);
+    }
+}
+
+VkResult heddle_GetPhysicalDeviceToolProperties(VkPhysicalDevice handle, uint32_t *count,
+                                                VkPhysicalDeviceToolProperties *tools)
+{
+    return enumerate_count(0, count, tools);
 }
 
 void heddle_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint32_t *count,

@@ -160,6 +160,12 @@ void heddle_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits st
     record_query_item(handle, ITEM_TIMESTAMP, pool, query, 0);
 }
 
+void heddle_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stages,
+                               VkQueryPool pool, uint32_t query)
+{
+    record_query_item(handle, ITEM_TIMESTAMP, pool, query, 0);
+}
+
 /* Every occlusion query is precise. */
 void heddle_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                           VkQueryControlFlags flags)

@@ -6,10 +6,30 @@
 #include <string.h>
 #include <time.h>
 
-#include "runtime/command_buffer.h"
 #include "runtime/mailbox.h"
 
 #define NS_PER_SECOND 1000000000
+
+static bool may_start(const struct job *job)
+{
+    for (uint32_t i = 0; i < job->point_count; i++) {
+        const struct timeline_point *point = &job->points[i];
+        if (!point->signals && point->semaphore->value < point->value)
+            return false;
+    }
+    return true;
+}
+
+static void signal_done(const struct job *job)
+{
+    for (uint32_t i = 0; i < job->point_count; i++) {
+        const struct timeline_point *point = &job->points[i];
+        if (point->signals)
+            point->semaphore->value = MAX(point->semaphore->value, point->value);
+    }
+    if (job->fence)
+        job->fence->signaled = true;
+}
 
 static void *queue_thread(void *argument)
 {
@@ -20,15 +40,15 @@ static void *queue_thread(void *argument)
     pthread_mutex_lock(&queue->mutex);
     while (!queue->stopping) {
         struct job *job = STAILQ_FIRST(&queue->pending);
-        if (!job || queue->lost) {
+        if (!job || queue->lost || !may_start(job)) {
             pthread_cond_wait(&queue->changed, &queue->mutex);
             continue;
         }
         pthread_mutex_unlock(&queue->mutex);
         bool done = job->run(queue, job);
         pthread_mutex_lock(&queue->mutex);
-        if (done && job->fence)
-            job->fence->signaled = true;
+        if (done)
+            signal_done(job);
         STAILQ_REMOVE_HEAD(&queue->pending, link);
         STAILQ_INSERT_TAIL(&queue->finished, job, link);
         pthread_cond_broadcast(&queue->changed);
@@ -37,11 +57,11 @@ static void *queue_thread(void *argument)
     return NULL;
 }
 
-static void free_finished_jobs(struct queue *queue)
+void queue_free_jobs(struct queue *queue, struct job_list *jobs)
 {
-    while (!STAILQ_EMPTY(&queue->finished)) {
-        struct job *job = STAILQ_FIRST(&queue->finished);
-        STAILQ_REMOVE_HEAD(&queue->finished, link);
+    while (!STAILQ_EMPTY(jobs)) {
+        struct job *job = STAILQ_FIRST(jobs);
+        STAILQ_REMOVE_HEAD(jobs, link);
         object_free(&queue->base, job);
     }
 }
@@ -49,7 +69,7 @@ static void free_finished_jobs(struct queue *queue)
 static void free_queue(struct queue *queue)
 {
     STAILQ_CONCAT(&queue->finished, &queue->pending);
-    free_finished_jobs(queue);
+    queue_free_jobs(queue, &queue->finished);
     pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->mutex);
     object_destroy(queue);
@@ -97,8 +117,7 @@ void queue_set_flag(struct queue *queue, bool *flag, bool value)
     pthread_mutex_unlock(&queue->mutex);
 }
 
-/* Unlocks the mutex, and passes on what the queue's thread has to say. */
-static VkResult unlock_with(struct queue *queue, VkResult result)
+VkResult queue_unlock(struct queue *queue, VkResult result)
 {
     bool lost = queue->lost;
     pthread_mutex_unlock(&queue->mutex);
@@ -120,35 +139,23 @@ VkResult queue_wait(struct queue *queue, bool (*condition)(const void *), const 
     while (!expired && !queue->lost && !condition(argument))
         expired = pthread_cond_clockwait(&queue->changed, &queue->mutex, CLOCK_MONOTONIC,
                                          &deadline) == ETIMEDOUT;
-    return unlock_with(queue, condition(argument) ? VK_SUCCESS : VK_TIMEOUT);
+    return queue_unlock(queue, condition(argument) ? VK_SUCCESS : VK_TIMEOUT);
+}
+
+VkResult queue_add_all(struct queue *queue, struct job_list *jobs)
+{
+    pthread_mutex_lock(&queue->mutex);
+    queue_free_jobs(queue, &queue->finished);
+    STAILQ_CONCAT(&queue->pending, jobs);
+    pthread_cond_broadcast(&queue->changed);
+    return queue_unlock(queue, VK_SUCCESS);
 }
 
 VkResult queue_add(struct queue *queue, struct job *job)
 {
-    pthread_mutex_lock(&queue->mutex);
-    free_finished_jobs(queue);
-    STAILQ_INSERT_TAIL(&queue->pending, job, link);
-    pthread_cond_broadcast(&queue->changed);
-    return unlock_with(queue, VK_SUCCESS);
-}
-
-VkResult heddle_QueueSubmit(VkQueue handle, uint32_t submit_count, const VkSubmitInfo *submits,
-                            VkFence fence)
-{
-    struct queue *queue = queue_from(handle);
-    size_t count = 0;
-    for (uint32_t i = 0; i < submit_count; i++)
-        count += submits[i].commandBufferCount;
-    struct job *job =
-        object_reallocate(&queue->base, NULL, sizeof *job + count * sizeof *job->commands);
-    if (!job)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    *job = (struct job){ .run = execute_job, .fence = fence_from(fence) };
-    for (uint32_t i = 0; i < submit_count; i++) {
-        for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
-            job->commands[job->count++] = command_buffer_from(submits[i].pCommandBuffers[j]);
-    }
-    return queue_add(queue, job);
+    struct job_list jobs = STAILQ_HEAD_INITIALIZER(jobs);
+    STAILQ_INSERT_TAIL(&jobs, job, link);
+    return queue_add_all(queue, &jobs);
 }
 
 static bool is_idle(const void *queue)

@@ -16,6 +16,20 @@ struct event {
 };
 DEFINE_HANDLE(event, VkEvent, EVENT)
 
+struct semaphore {
+    struct object base;
+    bool is_timeline;
+    uint64_t value;
+};
+DEFINE_HANDLE(semaphore, VkSemaphore, SEMAPHORE)
+
+/* A value that a job waits for before it starts, or signals once it is done. */
+struct timeline_point {
+    struct semaphore *semaphore;
+    uint64_t value;
+    bool signals;
+};
+
 /* A query is some 64-bit words, of which the last holds this until it is available. That word is a
  * timestamp's value, which has only 48 bits. Other queries have their counts before it. */
 #define QUERY_UNAVAILABLE UINT64_MAX
@@ -29,28 +43,30 @@ struct query_pool {
 };
 DEFINE_HANDLE(query_pool, VkQueryPool, QUERY_POOL)
 
-/* One vkQueueSubmit, or one image to present. */
+/* One batch of a vkQueueSubmit, or one image to present. */
 struct job {
     STAILQ_ENTRY(job) link;
     bool (*run)(struct queue *queue, const struct job *job); /* like execute_job */
     void *context;
     struct fence *fence;
-    uint32_t count;
+    struct timeline_point *points;
+    uint32_t point_count, count;
     const struct command_buffer *commands[];
 };
+STAILQ_HEAD(job_list, job);
 
 struct queue {
     struct object base;
     struct gpu *gpu;
     pthread_t thread;
 
-    /* Guards the rest, and the state of all fences, events and query pools. */
+    /* Guards the rest, and the state of all fences, semaphores, events and query pools. */
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    STAILQ_HEAD(, job) pending; /* the first is running */
+    struct job_list pending; /* the first is running */
     /* Vulkan allows calls to the application's allocator and messengers only on its own threads,
      * so these wait for one, as reports do in the mailbox. */
-    STAILQ_HEAD(, job) finished;
+    struct job_list finished;
     bool lost, stopping;
     bool counters_wanted; /* someone has asked for statistics */
     uint64_t ticks, simulation_ns, counters[COUNTER_COUNT];
@@ -69,6 +85,12 @@ void queue_destroy(struct queue *queue);
 
 /* Takes over a job from the queue's allocator. Returns VK_SUCCESS or VK_ERROR_DEVICE_LOST. */
 VkResult queue_add(struct queue *queue, struct job *job);
+VkResult queue_add_all(struct queue *queue, struct job_list *jobs);
+void queue_free_jobs(struct queue *queue, struct job_list *jobs);
+
+/* Unlocks the mutex, and passes on what the queue's thread has to say. Returns `result`, unless the
+ * device is lost. */
+VkResult queue_unlock(struct queue *queue, VkResult result);
 
 /* Waits until the condition holds, which it tests under the mutex. Returns VK_SUCCESS, VK_TIMEOUT
  * or VK_ERROR_DEVICE_LOST. */

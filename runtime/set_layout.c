@@ -20,7 +20,8 @@ static uint64_t count_descriptors(const VkDescriptorSetLayoutCreateInfo *info)
 {
     uint64_t count = 0;
     for (uint32_t i = 0; i < info->bindingCount; i++)
-        count += info->pBindings[i].descriptorCount;
+        count +=
+            descriptor_count(info->pBindings[i].descriptorType, info->pBindings[i].descriptorCount);
     return count;
 }
 
@@ -83,7 +84,7 @@ VkResult heddle_CreateDescriptorSetLayout(VkDevice device,
         struct binding *binding = &table->bindings[i];
         binding->first = table->record_count;
         binding->first_dynamic = table->dynamic_count;
-        table->record_count += binding->count * plane_count(binding->type);
+        table->record_count += record_count(binding);
         table->dynamic_count += is_dynamic(binding->type) ? binding->count : 0;
     }
     *out = set_layout_handle(layout);
@@ -105,8 +106,10 @@ void heddle_GetDescriptorSetLayoutSupport(VkDevice device,
 
     VkDescriptorSetVariableDescriptorCountLayoutSupport *variable = find_in_chain(
         support->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT);
-    if (variable) {
-        const VkDescriptorSetLayoutBinding *binding = variable_binding(info);
+    const VkDescriptorSetLayoutBinding *binding = variable_binding(info);
+    if (variable && binding && is_inline(binding->descriptorType)) {
+        variable->maxVariableDescriptorCount = MAX_INLINE_BLOCK_BYTES;
+    } else if (variable) {
         uint64_t fixed = binding ? count - binding->descriptorCount : MAX_SET_DESCRIPTORS;
         variable->maxVariableDescriptorCount =
             MAX_SET_DESCRIPTORS - MIN(fixed, MAX_SET_DESCRIPTORS);

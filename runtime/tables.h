@@ -32,6 +32,18 @@ extern const struct feature_struct feature_structs[];
 extern const size_t feature_struct_count;
 extern const char *const feature_names[FEATURE_COUNT];
 
+/* A member of VkPhysicalDeviceVulkan11Properties or its like, and where it is in a smaller struct.
+ */
+struct repeated_property {
+    VkStructureType summary_type;
+    uint16_t summary_offset;
+    VkStructureType part_type;
+    uint16_t part_offset, bytes;
+};
+
+extern const struct repeated_property repeated_properties[];
+extern const size_t repeated_property_count;
+
 /* A device-level entry point that no file defines gets a weak definition that calls one of these.
  */
 void refuse_call(VkDevice device, const char *name);

@@ -18,6 +18,15 @@ void heddle_CmdCopyBuffer(VkCommandBuffer handle, VkBuffer source, VkBuffer targ
                            span_of(target, region->dstOffset, region->size));
 }
 
+void heddle_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
+{
+    for (uint32_t i = 0; i < info->regionCount; i++) {
+        const VkBufferCopy2 *region = &info->pRegions[i];
+        heddle_CmdCopyBuffer(handle, info->srcBuffer, info->dstBuffer, 1,
+                             &(VkBufferCopy){ region->srcOffset, region->dstOffset, region->size });
+    }
+}
+
 void heddle_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer target, VkDeviceSize offset,
                             VkDeviceSize size, const void *data)
 {

@@ -32,7 +32,7 @@ TEST(limits_follow_the_config_and_no_model_is_built)
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(vk.physical, &properties);
     assert_string_equal(properties.deviceName, "Heddle (rtl, 2 lanes)");
-    assert_int_equal(VK_API_VERSION_MINOR(properties.apiVersion), 1);
+    assert_int_equal(VK_API_VERSION_MINOR(properties.apiVersion), 3);
     assert_int_equal(properties.limits.maxComputeWorkGroupInvocations, 256);
     assert_int_equal(properties.limits.maxComputeSharedMemorySize, 4096);
     assert_true(device_info().counts_cycles);
