@@ -7,6 +7,7 @@
 #include "add.h"
 #include "groups.h"
 #include "indexed.h"
+#include "inline.h"
 #include "spin.h"
 #include "table.h"
 #include "two_sets.h"
@@ -92,7 +93,7 @@ int open_instance(void **state)
     static const char *const extensions[] = { "VK_EXT_debug_utils", "VK_EXT_headless_surface",
                                               "VK_KHR_surface", "VK_KHR_xcb_surface" };
     VkApplicationInfo application = { VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                      .apiVersion = VK_API_VERSION_1_1 };
+                                      .apiVersion = VK_API_VERSION_1_3 };
     VkInstanceCreateInfo info = {
         VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pApplicationInfo = &application,
@@ -187,6 +188,13 @@ static void create_device_with_all_features(void)
         { "VK_KHR_sampler_mirror_clamp_to_edge" },
         { "VK_KHR_shader_non_semantic_info" },
         { "VK_KHR_swapchain" },
+        { "VK_KHR_synchronization2", FEATURES(SYNCHRONIZATION_2_FEATURES) },
+        { "VK_KHR_timeline_semaphore", FEATURES(TIMELINE_SEMAPHORE_FEATURES) },
+        { "VK_EXT_inline_uniform_block", FEATURES(INLINE_UNIFORM_BLOCK_FEATURES) },
+        { "VK_EXT_pipeline_creation_cache_control",
+          FEATURES(PIPELINE_CREATION_CACHE_CONTROL_FEATURES) },
+        { "VK_EXT_pipeline_creation_feedback" },
+        { "VK_EXT_private_data", FEATURES(PRIVATE_DATA_FEATURES) },
 #undef FEATURES
     };
     struct {
@@ -408,9 +416,10 @@ VkShaderModuleCreateInfo module_info(enum shader shader)
         VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, sizeof(words), words                 \
     }
     static const VkShaderModuleCreateInfo modules[] = {
-        [ADD] = MODULE_OF(add_spirv),         [GROUPS] = MODULE_OF(groups_spirv),
-        [INDEXED] = MODULE_OF(indexed_spirv), [SPIN] = MODULE_OF(spin_spirv),
-        [TABLE] = MODULE_OF(table_spirv),     [TWO_SETS] = MODULE_OF(two_sets_spirv),
+        [ADD] = MODULE_OF(add_spirv),           [GROUPS] = MODULE_OF(groups_spirv),
+        [INDEXED] = MODULE_OF(indexed_spirv),   [INLINE] = MODULE_OF(inline_spirv),
+        [SPIN] = MODULE_OF(spin_spirv),         [TABLE] = MODULE_OF(table_spirv),
+        [TWO_SETS] = MODULE_OF(two_sets_spirv),
     };
     return modules[shader];
 }

@@ -92,7 +92,7 @@ void write_descriptors(VkDescriptorSet set, uint32_t binding, uint32_t element,
 void write_storage(VkDescriptorSet set, uint32_t binding, uint32_t element, struct buffer buffer);
 VkDescriptorSet make_pair_set(struct buffer source, struct buffer target);
 
-enum shader { ADD, GROUPS, INDEXED, SPIN, TABLE, TWO_SETS };
+enum shader { ADD, GROUPS, INDEXED, INLINE, SPIN, TABLE, TWO_SETS };
 
 VkShaderModuleCreateInfo module_info(enum shader shader);
 VkShaderModule make_module(VkShaderModuleCreateInfo info);

@@ -1,5 +1,5 @@
 test_shaders = []
-foreach name : ['add', 'groups', 'indexed', 'spin', 'table', 'two_sets']
+foreach name : ['add', 'groups', 'indexed', 'inline', 'spin', 'table', 'two_sets']
   test_shaders += embed_glsl.process('shaders' / name + '.comp')
 endforeach
 
@@ -34,6 +34,7 @@ driver_tests = {
   'image_descriptors': {'dependencies': image_harness_dep},
   'image_transfer': {'dependencies': image_harness_dep},
   'instance': {'devices': ['emu']},
+  'pipeline_cache': {'devices': ['emu']},
   'pipelines': {'dependencies': compiler_dep},
   'sync': {},
   'transfer': {},

@@ -177,16 +177,6 @@ TEST(calls_that_the_driver_lacks_are_refused)
     assert_int_equal(CALL(vkCreateSamplerYcbcrConversion)(vk.device, &conversion, NULL,
                                                           &(VkSamplerYcbcrConversion){ 0 }),
                      VK_ERROR_FEATURE_NOT_PRESENT);
-
-    VkCommandPoolCreateInfo pool = { VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO };
-    VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                         .commandBufferCount = 1 };
-    VkCommandBuffer commands;
-    OK(CALL(vkCreateCommandPool)(vk.device, &pool, NULL, &info.commandPool));
-    OK(CALL(vkAllocateCommandBuffers)(vk.device, &info, &commands));
-    CALL(vkCmdResolveImage)(commands, NULL, 0, NULL, 0, 0, NULL);
-    assert_int_equal(CALL(vkEndCommandBuffer)(commands), VK_ERROR_FEATURE_NOT_PRESENT);
-    CALL(vkDestroyCommandPool)(vk.device, info.commandPool, NULL);
     close_and_check();
 }
 

@@ -230,6 +230,45 @@ TEST(a_full_pool_refuses_and_recovers)
     vkDestroyDescriptorPool(vk.device, pool, NULL);
 }
 
+TEST(inline_blocks_take_writes_and_copies_by_the_byte)
+{
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+    VkDescriptorSetLayoutBinding bindings[] = { BINDING(0, STORAGE, 1), BINDING(1, type, 4),
+                                                BINDING(2, type, 8) };
+    VkDescriptorSetLayout set_layout = make_set_layout(3, bindings, NULL);
+    VkDescriptorPoolInlineUniformBlockCreateInfo blocks = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO, NULL, 4
+    };
+    VkDescriptorPoolCreateInfo info = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,           &blocks, 0, 2, 2,
+        (VkDescriptorPoolSize[]){ { STORAGE, 2 }, { type, 24 } }
+    };
+    OK(vkCreateDescriptorPool(vk.device, &info, NULL, &vk.descriptor_pool));
+    own(VK_OBJECT_TYPE_DESCRIPTOR_POOL, vk.descriptor_pool);
+    VkDescriptorSet sets[] = { make_set(set_layout, 0), make_set(set_layout, 0) };
+
+    VkWriteDescriptorSetInlineUniformBlock data = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, NULL, 8, (uint32_t[]){ 3, 100 }
+    };
+    VkWriteDescriptorSet write = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, &data, sets[0], 2, 0, 8, type
+    };
+    VkCopyDescriptorSet copies[] = {
+        { VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, NULL, sets[0], 2, 0, sets[1], 1, 0, 4 },
+        { VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, NULL, sets[0], 2, 4, sets[1], 2, 4, 4 },
+    };
+    vkUpdateDescriptorSets(vk.device, 1, &write, 2, copies);
+    struct buffer target = make_buffer(128);
+    write_storage(sets[1], 0, 0, target);
+
+    VkPipelineLayout layout = make_layout(1, &set_layout);
+    VkCommandBuffer commands = begin();
+    bind(commands, make_pipeline(INLINE, layout), layout, sets[1]);
+    dispatch(commands, 1);
+    end_and_run(commands);
+    expect_sequence(target.words, 32, 100, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +279,7 @@ int main(void)
         DEVICE_TEST(a_range_bounds_reads_and_writes),
         DEVICE_TEST(templates_and_copies_fill_a_set),
         DEVICE_TEST(dynamic_offsets_go_in_order_of_set_and_binding),
+        DEVICE_TEST(inline_blocks_take_writes_and_copies_by_the_byte),
         DEVICE_TEST(a_full_pool_refuses_and_recovers),
     };
     return cmocka_run_group_tests(tests, open_instance, close_instance);

@@ -109,6 +109,60 @@ TEST(every_extension_can_be_enabled_and_brings_its_functions)
     vkDestroyDevice(vk.device, NULL);
 }
 
+TEST(a_summary_repeats_the_smaller_structs)
+{
+    VkPhysicalDeviceVulkan13Properties newest = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES
+    };
+    VkPhysicalDeviceVulkan12Properties middle = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &newest,
+        .conformanceVersion.major = 9
+    };
+    VkPhysicalDeviceVulkan11Properties oldest = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &middle
+    };
+    VkPhysicalDeviceProperties2 properties = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                               &oldest };
+    vkGetPhysicalDeviceProperties2(vk.physical, &properties);
+    assert_true(oldest.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT);
+    assert_string_equal(middle.driverName, "Heddle");
+    assert_int_equal(middle.conformanceVersion.major, 0);
+    assert_int_equal(newest.maxSubgroupSize, oldest.subgroupSize);
+    assert_true(newest.maxInlineUniformTotalSize >= 256 && newest.maxBufferSize >= 1 << 30);
+}
+
+TEST(private_data_belongs_to_one_slot_and_one_object)
+{
+    VkPrivateDataSlotCreateInfo info = { VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO };
+    uint64_t objects[] = { (uint64_t)make_fence(), (uint64_t)make_fence() }, data;
+    for (int round = 0; round < 2; round++) {
+        VkPrivateDataSlot slot;
+        OK(DEVICE_FUNCTION(vkCreatePrivateDataSlotEXT)(vk.device, &info, NULL, &slot));
+        PFN_vkGetPrivateData get = DEVICE_FUNCTION(vkGetPrivateDataEXT);
+        for (size_t i = 0; i < LENGTH(objects); i++) {
+            get(vk.device, VK_OBJECT_TYPE_FENCE, objects[i], slot, &data);
+            assert_int_equal(data, 0);
+            for (uint64_t value = 1; value < 3; value++) {
+                OK(DEVICE_FUNCTION(vkSetPrivateDataEXT)(vk.device, VK_OBJECT_TYPE_FENCE, objects[i],
+                                                        slot, value));
+                get(vk.device, VK_OBJECT_TYPE_FENCE, objects[i], slot, &data);
+                assert_int_equal(data, value);
+            }
+        }
+        DEVICE_FUNCTION(vkDestroyPrivateDataSlotEXT)(vk.device, slot, NULL);
+    }
+}
+
+static int open_both(void **state)
+{
+    return open_instance(state) || open_device(state);
+}
+
+static int close_both(void **state)
+{
+    return close_device(state) | close_instance(state);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +170,9 @@ int main(void)
         INSTANCE_TEST(bad_options_are_named_and_change_nothing),
         cmocka_unit_test_teardown(a_bad_environment_fails_the_device_until_options_replace_it_case,
                                   close_instance),
+        INSTANCE_TEST(a_summary_repeats_the_smaller_structs),
+        cmocka_unit_test_setup_teardown(private_data_belongs_to_one_slot_and_one_object_case,
+                                        open_both, close_both),
         INSTANCE_TEST(a_missing_feature_is_named),
         INSTANCE_TEST(every_extension_can_be_enabled_and_brings_its_functions),
     };

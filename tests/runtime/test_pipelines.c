@@ -169,7 +169,8 @@ TEST(threads_build_pipelines_through_one_cache)
 
     VkPipelineCacheHeaderVersionOne header;
     VkPhysicalDeviceProperties properties;
-    OK(vkGetPipelineCacheData(vk.device, cache, &(size_t){ sizeof header }, &header));
+    assert_int_equal(vkGetPipelineCacheData(vk.device, cache, &(size_t){ sizeof header }, &header),
+                     VK_INCOMPLETE);
     vkGetPhysicalDeviceProperties(vk.physical, &properties);
     assert_memory_equal(header.pipelineCacheUUID, properties.pipelineCacheUUID, VK_UUID_SIZE);
     vkDestroyPipelineCache(vk.device, cache, NULL);

@@ -71,6 +71,82 @@ TEST(semaphores_chain_submits)
     vkDestroySemaphore(vk.device, semaphore, NULL);
 }
 
+static VkResult await_value(VkSemaphore semaphore, uint64_t value, uint64_t timeout_ns)
+{
+    VkSemaphoreWaitInfo info = { VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                 &semaphore, &value };
+    return DEVICE_FUNCTION(vkWaitSemaphoresKHR)(vk.device, &info, timeout_ns);
+}
+
+static void signal_value(VkSemaphore semaphore, uint64_t value)
+{
+    VkSemaphoreSignalInfo info = { VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, semaphore,
+                                   value };
+    OK(DEVICE_FUNCTION(vkSignalSemaphoreKHR)(vk.device, &info));
+}
+
+TEST(both_forms_of_submit_wait_for_a_timeline_and_signal_it)
+{
+    struct buffer data = make_buffer(128);
+    VkDescriptorSet set = make_pair_set(data, data);
+    VkCommandBuffer commands[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        commands[i] = begin();
+        bind_pair(commands[i], make_specialized_pipeline(ADD, 2 + i), set);
+        dispatch(commands[i], 1);
+        OK(vkEndCommandBuffer(commands[i]));
+    }
+    VkSemaphoreTypeCreateInfo type = { VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL,
+                                       VK_SEMAPHORE_TYPE_TIMELINE, 10 };
+    VkSemaphoreCreateInfo info = { VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type };
+    VkSemaphore timeline;
+    OK(vkCreateSemaphore(vk.device, &info, NULL, &timeline));
+
+    VkTimelineSemaphoreSubmitInfo values = { VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                             NULL,
+                                             1,
+                                             &(uint64_t){ 11 },
+                                             1,
+                                             &(uint64_t){ 12 } };
+    VkSubmitInfo first = { VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           &values,
+                           1,
+                           &timeline,
+                           &(VkPipelineStageFlags){ ALL },
+                           1,
+                           &commands[0],
+                           1,
+                           &timeline };
+    VkSemaphoreSubmitInfo points[] = {
+        { VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, timeline, 13, ALL },
+        { VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, timeline, 14, ALL },
+    };
+    VkCommandBufferSubmitInfo work = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL,
+                                       commands[1] };
+    VkSubmitInfo2 second = { VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                             .waitSemaphoreInfoCount = 1,
+                             &points[0],
+                             1,
+                             &work,
+                             1,
+                             &points[1] };
+    OK(vkQueueSubmit(vk.queue, 1, &first, VK_NULL_HANDLE));
+    OK(DEVICE_FUNCTION(vkQueueSubmit2KHR)(vk.queue, 1, &second, VK_NULL_HANDLE));
+
+    assert_int_equal(await_value(timeline, 12, 1000000), VK_TIMEOUT);
+    data.words[0] = 7;
+    signal_value(timeline, 11);
+    OK(await_value(timeline, 12, UINT64_MAX));
+    assert_int_equal(await_value(timeline, 14, 1000000), VK_TIMEOUT);
+    assert_int_equal(data.words[0], 14);
+    signal_value(timeline, 13);
+    OK(vkQueueWaitIdle(vk.queue));
+    uint64_t value;
+    OK(DEVICE_FUNCTION(vkGetSemaphoreCounterValueKHR)(vk.device, timeline, &value));
+    assert_true(value == 14 && data.words[0] == 42);
+    vkDestroySemaphore(vk.device, timeline, NULL);
+}
+
 /* Writes queries 0 and 1 around a dispatch, and leaves query 2 unavailable. */
 static VkCommandBuffer begin_timed_dispatch(VkQueryPool pool)
 {
@@ -178,6 +254,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_submit_waits_for_the_host_and_then_sees_its_writes),
         DEVICE_TEST(semaphores_chain_submits),
+        DEVICE_TEST(both_forms_of_submit_wait_for_a_timeline_and_signal_it),
         DEVICE_TEST(timestamps_agree_with_the_counters),
         DEVICE_TEST(the_device_copies_results_as_the_host_reads_them),
         cmocka_unit_test_setup_teardown(a_runaway_shader_loses_the_device_at_the_limit_case,
