@@ -112,7 +112,6 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_shaderInputAttachmentArrayNonUniformIndexing] = RASTERIZER,
 
     [FEATURE_descriptorIndexing] = TEXTURE_UNIT,
-    [FEATURE_samplerMirrorClampToEdge] = TEXTURE_UNIT,
     [FEATURE_inlineUniformBlock] = ANY_CORE,
     [FEATURE_descriptorBindingInlineUniformBlockUpdateAfterBind] = ANY_CORE,
     [FEATURE_maintenance4] = ANY_CORE,

@@ -138,3 +138,14 @@ void heddle_CmdResolveImage(VkCommandBuffer handle, VkImage source, VkImageLayou
                        color_resolve_modes(region.source.format).first);
     }
 }
+
+void heddle_CmdResolveImage2(VkCommandBuffer handle, const VkResolveImageInfo2 *info)
+{
+    for (uint32_t i = 0; i < info->regionCount; i++) {
+        const VkImageResolve2 *from = &info->pRegions[i];
+        VkImageResolve region = { from->srcSubresource, from->srcOffset, from->dstSubresource,
+                                  from->dstOffset, from->extent };
+        heddle_CmdResolveImage(handle, info->srcImage, info->srcImageLayout, info->dstImage,
+                               info->dstImageLayout, 1, &region);
+    }
+}

@@ -126,7 +126,7 @@ TEST(a_range_bounds_reads_and_writes)
     struct buffer source = make_counting_buffer(64, 0), target = make_counting_buffer(64, 1000);
     VkDescriptorSet set = make_set(vk.pair_set_layout, 0);
     /* One write that runs on into the next binding. */
-    VkDescriptorBufferInfo ranges[] = { { source.handle, 64, 8 }, { target.handle, 128, 14 } };
+    VkDescriptorBufferInfo ranges[] = { { source.handle, 64, 8 }, { target.handle, 128, 12 } };
     write_descriptors(set, 0, 0, STORAGE, 2, ranges);
     VkCommandBuffer commands = begin();
     bind_pair(commands, make_pipeline(ADD, vk.pair_layout), set);
