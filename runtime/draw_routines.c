@@ -40,11 +40,6 @@ struct vertex_descriptors {
     struct device_record parameters, indices, buffers[STAGE_MAX_VERTEX_BINDINGS];
 };
 
-static bool restarts(const struct draw_state *state)
-{
-    return state->pipeline->restart && state->index_bytes;
-}
-
 static bool has_neighbors(const struct graphics_pipeline *pipeline)
 {
     return has_chain(pipeline) &&
@@ -160,6 +155,7 @@ static uint32_t strips_routine(struct builder *b)
     const struct batch_memory *memory = &b->context->memory;
     struct library_key key = assembly_key(LIBRARY_FIND_STRIPS, b->state);
     key.constants[STRIPS_CONSTANT_INDEX_BYTES] = b->state->index_bytes;
+    key.constants[STRIPS_CONSTANT_PATCH_VERTICES] = b->state->pipeline->chain_state.patch_vertices;
     struct device_record descriptors[] = {
         [STRIPS_BINDING_SLICES] = span_descriptor(memory->setup_slices),
         [STRIPS_BINDING_VERTEX_SLICES] = span_descriptor(memory->vertex_slices),

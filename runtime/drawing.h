@@ -23,6 +23,11 @@ struct draw_state {
     uint32_t occlusion_query, feedback_queries[FEEDBACK_STREAMS];
 };
 
+static inline bool restarts(const struct draw_state *state)
+{
+    return state->pipeline->restart && state->index_bytes;
+}
+
 struct query {
     struct query_pool *pool;
     uint32_t index;

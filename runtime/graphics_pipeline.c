@@ -92,6 +92,13 @@ VkResult vertex_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,
     return find_variant(gpu, pipeline, make_key(HEDDLE_STAGE_VERTEX, state, sizeof *state), out);
 }
 
+VkResult control_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,
+                         const struct heddle_chain_state *state, const struct pipeline **out)
+{
+    return find_variant(gpu, pipeline, make_key(HEDDLE_STAGE_TESS_CONTROL, state, sizeof *state),
+                        out);
+}
+
 VkResult fragment_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,
                           const struct heddle_fragment_state *state, const struct pipeline **out)
 {

@@ -90,6 +90,8 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
 /* The pipeline owns the programs. Any thread may call these. */
 VkResult vertex_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,
                         const struct heddle_vertex_state *state, const struct pipeline **out);
+VkResult control_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,
+                         const struct heddle_chain_state *state, const struct pipeline **out);
 VkResult fragment_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,
                           const struct heddle_fragment_state *state, const struct pipeline **out);
 

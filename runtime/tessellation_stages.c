@@ -62,6 +62,21 @@ static struct library_key tessellator_key(const struct graphics_pipeline *pipeli
     return key;
 }
 
+static uint32_t control_routine(struct chain *chain)
+{
+    struct command_buffer *commands = chain->commands;
+    struct heddle_chain_state key = chain->state->pipeline->chain_state;
+    key.restart = restarts(chain->state);
+    if (key.restart) {
+        struct device_record strips = span_descriptor(chain->context->memory.strips);
+        chain->bound->stage_descriptors[STAGE_BINDING_STRIPS] =
+            record_copy_of(commands, &strips, sizeof strips).address;
+    }
+    const struct pipeline *program = NULL;
+    record_error(commands, control_variant(commands->gpu, chain->state->pipeline, &key, &program));
+    return program ? chain_stage_routine(chain, program) : 0;
+}
+
 void record_tessellation(struct chain *chain, struct batch_state *batch_state)
 {
     struct command_buffer *commands = chain->commands;
@@ -89,7 +104,7 @@ void record_tessellation(struct chain *chain, struct batch_state *batch_state)
     chain->bound->stage_descriptors[STAGE_BINDING_PATCHES] =
         record_copy_of(commands, &descriptors[TESSELLATOR_BINDING_PATCHES], DEVICE_RECORD_BYTES)
             .address;
-    uint32_t control = chain_stage_routine(chain, pipeline->programs[HEDDLE_STAGE_TESS_CONTROL]);
+    uint32_t control = control_routine(chain);
     uint32_t evaluation =
         chain_stage_routine(chain, pipeline->programs[HEDDLE_STAGE_TESS_EVALUATION]);
 

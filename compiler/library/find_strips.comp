@@ -7,6 +7,7 @@
 
 layout(local_size_x = 32, local_size_x_id = LIBRARY_CONSTANT_WARP) in;
 layout(constant_id = STRIPS_CONSTANT_INDEX_BYTES) const uint INDEX_BYTES = 4;
+layout(constant_id = STRIPS_CONSTANT_PATCH_VERTICES) const uint PATCH_VERTICES = 1;
 
 layout(binding = STRIPS_BINDING_SLICES) readonly buffer Slices { setup_slice slices[]; };
 layout(binding = STRIPS_BINDING_VERTEX_SLICES) buffer VertexSlices {
@@ -37,6 +38,8 @@ void main()
     if (HAS(SETUP_NEIGHBORS))
         first_element += NEIGHBOR_ELEMENTS(slice.first_primitive, 1);
     uint lane = gl_LocalInvocationID.x, lanes_before = (1u << lane) - 1;
+    uint span = TOPOLOGY == PATCH_LIST ? PATCH_VERTICES : SPAN;
+    uint stride = TOPOLOGY == PATCH_LIST ? PATCH_VERTICES : STRIDE;
     strip_place next = strip_place(0, 0);
     if (slice.first_primitive != 0)
         next = carried;
@@ -48,8 +51,8 @@ void main()
         uint element = first_element + first + lane;
         uint restarted = subgroupBallot(lane < count && restarts(element)).x;
         uint position = position_after(next.position, lane, restarted & lanes_before);
-        bool whole = lane < count && position % STRIDE == 0;
-        for (uint i = 0; i < SPAN; i++)
+        bool whole = lane < count && position % stride == 0;
+        for (uint i = 0; i < span; i++)
             whole = !restarts(element + i) && whole;
 
         uint drawn = subgroupBallot(whole).x;

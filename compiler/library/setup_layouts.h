@@ -114,6 +114,7 @@ struct setup_state {
 #define STRIPS_BINDING_INDICES 3
 #define STRIPS_BINDING_STRIPS 4
 #define STRIPS_CONSTANT_INDEX_BYTES 2
+#define STRIPS_CONSTANT_PATCH_VERTICES 3
 
 /* Where a primitive lies among the restarts. The strips buffer holds one for the primitive after
  * the last run, with which the next run of that instance goes on. Then, from 32 * first_word, it

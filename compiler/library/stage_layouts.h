@@ -22,7 +22,8 @@
 #define STAGE_BINDING_CHAIN 9               /* a chain_progress */
 #define STAGE_BINDING_VIEW 10               /* with multiview, starts with ViewIndex */
 #define STAGE_BINDING_PATCHES 11            /* patch records */
-#define STAGE_BINDING_COUNT 12
+#define STAGE_BINDING_STRIPS 12             /* for patches with restart: see strip_place */
+#define STAGE_BINDING_COUNT 13
 
 #define STAGE_MAX_VERTEX_BINDINGS 16
 #define STAGE_MAX_VIEWPORTS 16

@@ -17,6 +17,7 @@ static struct ir_var *driver_buffer(struct lowering *l, unsigned binding)
         [STAGE_BINDING_OCCLUSION] = "occlusion_count",
         [STAGE_BINDING_PUSH_CONSTANTS] = "push_constants",
         [STAGE_BINDING_VIEW] = "view",
+        [STAGE_BINDING_STRIPS] = "strip_places",
         [STAGE_BINDING_CHAIN] = "chain",
         [STAGE_BINDING_PATCHES] = "patch_records",
     };

@@ -24,8 +24,18 @@ static struct ir_instr *find_input(struct lowering *l, struct ir_instr *vertex)
                                c->request->input->linkage.vertex_words);
 }
 
-/* Sets `first_input` and `id`. Most slices have one instance, and skip the division. */
-static void find_patch(struct control *c, struct ir_instr *patch)
+/* A field of the strip_place of a patch, which follows the one that is carried. */
+static struct ir_instr *load_place(struct control *c, struct ir_instr *number, size_t field)
+{
+    struct ir_builder *b = c->l.b;
+    return stage_load(&c->l, STAGE_BINDING_STRIPS,
+                      OP(IMUL, number, U32(sizeof(struct strip_place))),
+                      sizeof(struct strip_place) + field);
+}
+
+/* Sets `first_input` and `id`. Most slices have one instance, and skip the division. With restart
+ * a patch may start at any element, and the result says whether one does; else it is NULL. */
+static struct ir_instr *find_patch(struct control *c, struct ir_instr *patch)
 {
     struct ir_builder *b = c->l.b;
     struct ir_instr *each = CHAIN(&c->l, slice.instance_primitives);
@@ -33,8 +43,16 @@ static void find_patch(struct control *c, struct ir_instr *patch)
     struct ir_instr *remainder = OP(UMOD, patch, each);
     ir_end_if(b, several);
     struct ir_instr *number = ir_phi(b, remainder, patch);
-    c->id = OP(IADD, number, CHAIN(&c->l, slice.first_primitive));
-    c->first_input = OP(IMUL, patch, U32(c->request->chain_state->patch_vertices));
+    uint32_t vertices = c->request->chain_state->patch_vertices;
+    if (!c->request->chain_state->restart) {
+        c->id = OP(IADD, number, CHAIN(&c->l, slice.first_primitive));
+        c->first_input = OP(IMUL, patch, U32(vertices));
+        return NULL;
+    }
+    /* No patch starts at the last few elements of each instance. */
+    c->first_input = OP(IADD, patch, OP(IMUL, OP(UDIV, patch, each), U32(vertices - 1)));
+    c->id = load_place(c, number, offsetof(struct strip_place, id));
+    return OP(INE, load_place(c, number, offsetof(struct strip_place, position)), U32(STAGE_NONE));
 }
 
 static struct ir_instr *common_builtin(struct lowering *l, const struct ir_var *var)
@@ -87,7 +105,7 @@ bool lower_tess_control(const struct ir_pass *pass)
         OP(IADD, ir_load_builtin(b, SpvBuiltInLocalInvocationId, 1), OP(IMUL, group, U32(patches)));
     if (patches > 1)
         ir_begin_if(b, OP(ULT, patch, CHAIN(&c.l, slice.primitives)));
-    find_patch(&c, patch);
+    struct ir_instr *exists = find_patch(&c, patch);
     for (uint32_t i = 0; i < shader->vars.count; i++) {
         const struct ir_var *var = shader->vars.items[i];
         if (var->mode == IR_MODE_INPUT && var->mark && !var->per_vertex)
@@ -95,6 +113,11 @@ bool lower_tess_control(const struct ir_pass *pass)
     }
 
     struct ir_instr *record = OP(IMUL, patch, U32(4 * link->info.patch_words));
+    if (exists) {
+        struct ir_instr *is_void = ir_begin_if(b, OP(INOT, exists));
+        store_in_patch(&c.l, record, PATCH_OUTER_LEVELS, F32(0)); /* which discards it */
+        ir_begin_else(b, is_void);
+    }
     store_in_patch(&c.l, record, PATCH_ID, c.id);
     for (uint32_t rest = link->unwritten_levels; rest; rest &= rest - 1)
         store_in_patch(&c.l, record, __builtin_ctz(rest), F32(0));

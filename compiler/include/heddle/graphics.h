@@ -101,6 +101,7 @@ struct heddle_vertex_state {
 struct heddle_chain_state {
     bool points;            /* set-up needs the point size even of lines and triangles */
     uint8_t patch_vertices; /* that the control shader takes */
+    bool restart;           /* for that shader, in a draw with indices */
 };
 
 struct heddle_blend {
