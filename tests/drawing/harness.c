@@ -207,6 +207,13 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
     VkPipelineShaderStageCreateInfo stages[5];
     uint32_t count = 0;
     stages[count++] = stage_of(parts.vertex_file, parts.defines, VK_SHADER_STAGE_VERTEX_BIT);
+    if (parts.control_file) {
+        parts.assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+        stages[count++] =
+            stage_of(parts.control_file, parts.defines, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT);
+        stages[count++] = stage_of(parts.evaluation_file, parts.defines,
+                                   VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT);
+    }
     if (parts.geometry_file)
         stages[count++] =
             stage_of(parts.geometry_file, parts.defines, VK_SHADER_STAGE_GEOMETRY_BIT);
@@ -222,6 +229,12 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         viewport.pViewports = parts.viewports;
         viewport.pScissors = parts.scissors;
     }
+    VkPipelineTessellationDomainOriginStateCreateInfo origin = {
+        VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_DOMAIN_ORIGIN_STATE_CREATE_INFO, NULL, parts.origin
+    };
+    VkPipelineTessellationStateCreateInfo patches = {
+        VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, &origin, 0, parts.patch_vertices
+    };
     parts.blend.attachmentCount = parts.color_count;
     parts.blend.pAttachments = parts.colors;
     VkGraphicsPipelineCreateInfo info = {
@@ -231,6 +244,7 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         .pStages = stages,
         .pVertexInputState = &parts.input,
         .pInputAssemblyState = &parts.assembly,
+        .pTessellationState = parts.control_file ? &patches : NULL,
         .pViewportState = &viewport,
         .pRasterizationState = &parts.raster,
         .pMultisampleState = &parts.multisample,
@@ -255,6 +269,42 @@ void bind_vertices(VkCommandBuffer commands, uint32_t binding, struct buffer buf
                    VkDeviceSize offset)
 {
     vkCmdBindVertexBuffers(commands, binding, 1, &buffer.handle, &offset);
+}
+
+struct pipeline_parts begin_capture(struct capture *capture, const char *vertex_file, size_t bytes)
+{
+    *capture = (struct capture){ begin(), { { 1, 1 }, .formats = { VK_FORMAT_D16_UNORM } } };
+    make_target(capture->commands, &capture->target);
+    capture->buffer = make_buffer(bytes);
+    capture->counts =
+        make_queries(capture->commands, VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 1);
+    begin_plain_pass(capture->commands, &capture->target);
+    struct pipeline_parts parts = plain_parts(&capture->target, vertex_file, NULL);
+    parts.raster.rasterizerDiscardEnable = true;
+    return parts;
+}
+
+void start_capturing(struct capture *capture, struct pipeline_parts parts)
+{
+    PFN_vkCmdBindTransformFeedbackBuffersEXT bind_buffers =
+        DEVICE_FUNCTION(vkCmdBindTransformFeedbackBuffersEXT);
+    bind_graphics(capture->commands, make_graphics_pipeline(parts));
+    bind_buffers(capture->commands, 0, 1, &capture->buffer.handle, &(VkDeviceSize){ 0 }, NULL);
+    vkCmdBeginQuery(capture->commands, capture->counts, 0, 0);
+    DEVICE_FUNCTION(vkCmdBeginTransformFeedbackEXT)(capture->commands, 0, 0, NULL, NULL);
+}
+
+uint32_t end_capture(struct capture *capture)
+{
+    DEVICE_FUNCTION(vkCmdEndTransformFeedbackEXT)(capture->commands, 0, 0, NULL, NULL);
+    vkCmdEndQuery(capture->commands, capture->counts, 0);
+    end_pass(capture->commands);
+    end_and_run(capture->commands);
+    uint32_t counts[2];
+    OK(vkGetQueryPoolResults(vk.device, capture->counts, 0, 1, sizeof counts, counts, sizeof counts,
+                             VK_QUERY_RESULT_WAIT_BIT));
+    assert_int_equal(counts[0], counts[1]);
+    return counts[0];
 }
 
 VkQueryPool make_queries(VkCommandBuffer commands, VkQueryType type, uint32_t count)

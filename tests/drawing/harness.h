@@ -70,6 +70,9 @@ struct pipeline_parts {
     uint32_t viewport_count;   /* unless it is 0, these arrays replace `viewport` and `scissor` */
     const VkViewport *viewports;
     const VkRect2D *scissors;
+    const char *control_file, *evaluation_file; /* these two also make the topology patches */
+    uint32_t patch_vertices;
+    VkTessellationDomainOrigin origin;
 };
 
 /* Triangles over the whole target, with no vertex input, tests or blending. */
@@ -80,6 +83,21 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts);
 void bind_graphics(VkCommandBuffer commands, VkPipeline pipeline);
 void bind_vertices(VkCommandBuffer commands, uint32_t binding, struct buffer buffer,
                    VkDeviceSize offset);
+
+/* A pass that draws to nothing, and captures a pipeline's outputs in a buffer. */
+struct capture {
+    VkCommandBuffer commands;
+    struct target target;
+    struct buffer buffer;
+    VkQueryPool counts;
+};
+
+/* Returns the parts of a pipeline for it. */
+struct pipeline_parts begin_capture(struct capture *capture, const char *vertex_file, size_t bytes);
+/* Binds the pipeline, for the draws that follow. */
+void start_capturing(struct capture *capture, struct pipeline_parts parts);
+/* Runs the commands, and returns the number of primitives, all of which must have fitted. */
+uint32_t end_capture(struct capture *capture);
 
 /* Records its reset. */
 VkQueryPool make_queries(VkCommandBuffer commands, VkQueryType type, uint32_t count);

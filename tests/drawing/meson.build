@@ -10,6 +10,10 @@ drawing_tests = {
              ['check', 'small batches', '', ['long']]],
   'outlines': [['emu', 'small batches', '', []], ['check', [], '', ['long']]],
   'passes': [['emu', [], '', []], ['check', [], '', ['slow']]],
+  'patches': [['emu', 'small batches', '0:8', []], ['check', 'small batches', '8:12', ['long']],
+              ['emu', 'small batches', '12:200', ['long']]],
+  'tessellator': [['emu', 'small batches', '0:18', []], ['check', [], '18:36', ['long']],
+                  ['emu', 'small batches', '36:216', ['long']], ['emu', [], '216:252', ['long']]],
   'feedback': [['emu', 'small batches', '0:12', []], ['check', [], '12:14', ['slow']],
                ['emu', 'small batches', '14:300', ['long']]],
   'geometry': [['emu', 'small batches', '0:20', []], ['check', [], '20:21', ['slow']],
@@ -21,7 +25,7 @@ foreach name, runs : drawing_tests
   program = executable('test_' + name, f'test_@name@.c', dependencies: drawing_harness_dep,
     build_by_default: false)
   set_variable('test_' + name, program)
-  drivers = name in ['draws', 'geometry', 'layers', 'outlines', 'passes'] ? driver_env : random_images_env # which lets lavapipe be seen
+  drivers = name in ['feedback', 'scenes'] ? random_images_env : driver_env # which lets lavapipe be seen
   foreach run : runs
     test(' '.join([name, 'on', run[0], run[1], run[2].replace(':', ' to ')]).strip(), program,
       args: run[1], env: drivers + {'HEDDLE_DEVICE': run[0], 'HEDDLE_SEEDS': run[2]},

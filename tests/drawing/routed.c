@@ -46,10 +46,13 @@ VkPipeline make_routed_pipeline(const struct routed *scene, uint32_t habits, uin
              "#define LAYERS %u\n#define VIEWPORTS %u\n#define VIEWS %u\n#define INPUT %u\n"
              "#define CHAINED %u",
              habits & WRITES_LAYER, habits & WRITES_VIEWPORT, habits & READS_VIEW,
-             habits & READS_INPUT, habits & HAS_GEOMETRY);
+             habits & READS_INPUT, habits & (HAS_GEOMETRY | HAS_PATCHES));
     struct pipeline_parts parts = plain_parts(&scene->target, "routed.vert", "routed.frag");
     parts.defines = defines;
     parts.geometry_file = habits & HAS_GEOMETRY ? "routed.geom" : NULL;
+    parts.control_file = habits & HAS_PATCHES ? "routed.tesc" : NULL;
+    parts.evaluation_file = "routed.tese";
+    parts.patch_vertices = 4;
     parts.layout = scene->layout;
     parts.subpass = subpass;
     parts.color_count = 1;

@@ -11,7 +11,14 @@
 #define ONE_COLOR .formats = { VK_FORMAT_R32_UINT, VK_FORMAT_D32_SFLOAT }
 
 /* What a pipeline's shaders do. */
-enum { WRITES_LAYER = 1, WRITES_VIEWPORT = 2, READS_VIEW = 4, READS_INPUT = 8, HAS_GEOMETRY = 16 };
+enum {
+    WRITES_LAYER = 1,
+    WRITES_VIEWPORT = 2,
+    READS_VIEW = 4,
+    READS_INPUT = 8,
+    HAS_GEOMETRY = 16,
+    HAS_PATCHES = 32, /* not with a geometry shader */
+};
 
 struct routed {
     struct target target;

@@ -52,7 +52,8 @@ TEST(draws_and_clears_keep_their_order_in_each_layer)
     struct routed scene = { { { 70, 66 }, 5, ONE_COLOR, { CLEARED } } };
     open_routed(&scene);
     scene.viewports[0].x = scene.viewports[0].y = 12;
-    static const uint32_t kinds[] = { 0, WRITES_LAYER, WRITES_LAYER | HAS_GEOMETRY };
+    static const uint32_t kinds[] = { 0, WRITES_LAYER, WRITES_LAYER | HAS_GEOMETRY,
+                                      WRITES_LAYER | HAS_PATCHES };
     VkPipeline pipelines[LENGTH(kinds)];
     for (size_t i = 0; i < LENGTH(kinds); i++)
         pipelines[i] = make_routed_pipeline(&scene, kinds[i], 0, true);
@@ -60,10 +61,10 @@ TEST(draws_and_clears_keep_their_order_in_each_layer)
     for (uint32_t layer = 0; layer < scene.target.layers; layer++)
         expect_load_clear(&scene, 0, layer);
     for (int step = 0; step < 60; step++) {
-        size_t kind = step % 20 == 2 ? (size_t)step / 20 : random_between(0, LENGTH(kinds) - 1);
+        size_t kind = step % 15 == 2 ? (size_t)step / 15 : random_between(0, LENGTH(kinds) - 1);
         uint32_t first = random_between(0, 4), end = random_between(first + 1, 5);
         bind_graphics(scene.commands, pipelines[kind]);
-        draw_routed(&scene, kinds[kind], step % 20 == 2 ? 400 : random_between(1, 12), first, end);
+        draw_routed(&scene, kinds[kind], step % 15 == 2 ? 300 : random_between(1, 12), first, end);
         if (step % 15 == 13)
             clear_layers(&scene, step < 40 ? first : 0, step < 40 ? end - first : 5);
     }
@@ -111,7 +112,8 @@ static void choose_viewports(struct routed *scene, uint32_t first, uint32_t coun
 TEST(each_viewport_has_its_place_scissor_and_depth_range)
 {
     static const uint32_t habits[] = { WRITES_VIEWPORT, WRITES_VIEWPORT | WRITES_LAYER, 0,
-                                       WRITES_VIEWPORT | HAS_GEOMETRY };
+                                       WRITES_VIEWPORT | HAS_GEOMETRY,
+                                       WRITES_VIEWPORT | HAS_PATCHES };
     struct routed scene = { { { 100, 70 }, 2, ONE_COLOR } };
     open_routed(&scene);
     begin_routed(&scene);
@@ -211,8 +213,10 @@ TEST(views_are_drawn_cleared_read_and_counted)
     vkCmdEndQuery(scene.commands, counts, 0);
     uint32_t counted = scene.fragments;
     clear_layers(&scene, 0, 1);
-    bind_graphics(scene.commands, make_routed_pipeline(&scene, READS_VIEW | HAS_GEOMETRY, 0, true));
-    draw_routed(&scene, READS_VIEW, 5, 0, 1);
+    for (uint32_t chain = HAS_GEOMETRY; chain <= HAS_PATCHES; chain *= 2) {
+        bind_graphics(scene.commands, make_routed_pipeline(&scene, READS_VIEW | chain, 0, true));
+        draw_routed(&scene, READS_VIEW, 5, 0, 1);
+    }
     vkCmdWriteTimestamp(scene.commands, VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, times, 0);
 
     scene.views = masks[1];
