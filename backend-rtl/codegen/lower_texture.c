@@ -265,4 +265,7 @@ void lower_lod_query(struct ir_builder *b, const struct ir_instr *instr, struct 
     level = OP(FMIN, level, OP(U2F, OP(ISUB, IMAGE_FIELD(instr, LEVELS), U32(1))));
     struct ir_instr *nearest = OP(FABS, OP(FCEIL, OP(FSUB, level, F32(0.5F))));
     results[0] = OP(SELECT, OP(INE, SAMPLER_FIELD(instr, MIPMAP_LINEAR), U32(0)), level, nearest);
+    struct ir_instr *is_null = OP(IEQ, IMAGE_FIELD(instr, WIDTH), U32(0));
+    for (unsigned i = 0; i < 2; i++)
+        results[i] = OP(SELECT, is_null, F32(0), results[i]);
 }

@@ -171,3 +171,17 @@ def test_the_level_query_names_the_nearest_level():
     used, computed = draw("sampler2D", (64, 64), "p * p / 64", "nearest")
     assert (used == np.clip(np.ceil(computed + 0.5) - 1, 0, 6)).all()
     assert len(np.unique(used)) > 3
+
+
+def test_a_missing_image_has_no_level():
+    np.save("texels.npy", np.zeros((64, 64, 4), np.uint8))
+    body = """vec2 p = gl_FragCoord.xy;
+        colour = textureQueryLod(t[int(p.y) / 8], p / 16).xyxy;"""
+    heddle(
+        f"run {fragment('layout(binding = 0) uniform sampler2D t[1];', body)}",
+        *f"--image t=texels.npy --sampler t=linear --size {SIDE}x{SIDE}".split(),
+        "--format=picture=R32G32B32A32_SFLOAT",
+        "--output=out.npy",
+    )
+    picture = np.load("out.npy")
+    assert (picture[:8] == 2).all() and (picture[8:] == 0).all()
