@@ -178,6 +178,23 @@ void heddle_GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequ
     decline_dedicated_memory(requirements);
 }
 
+void heddle_GetDeviceImageMemoryRequirements(VkDevice device,
+                                             const VkDeviceImageMemoryRequirements *info,
+                                             VkMemoryRequirements2 *requirements)
+{
+    struct image layout = lay_out_image(info->pCreateInfo);
+    requirements->memoryRequirements = memory_requirements(gpu_from(device), image_bytes(&layout));
+    decline_dedicated_memory(requirements);
+}
+
+void heddle_GetDeviceImageSparseMemoryRequirements(VkDevice device,
+                                                   const VkDeviceImageMemoryRequirements *info,
+                                                   uint32_t *count,
+                                                   VkSparseImageMemoryRequirements2 *requirements)
+{
+    *count = 0;
+}
+
 void heddle_GetImageSparseMemoryRequirements(VkDevice device, VkImage image, uint32_t *count,
                                              VkSparseImageMemoryRequirements *requirements)
 {

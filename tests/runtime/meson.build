@@ -32,6 +32,7 @@ driver_tests = {
   'heap': {'devices': ['emu'], 'sources': files('../../runtime/heap.c')},
   'image_operations': {'dependencies': image_harness_dep},
   'image_descriptors': {'dependencies': image_harness_dep},
+  'image_queries': {'devices': ['emu'], 'dependencies': image_harness_dep},
   'image_transfer': {'dependencies': image_harness_dep},
   'instance': {'devices': ['emu']},
   'pipeline_cache': {'devices': ['emu']},

@@ -424,6 +424,56 @@ TEST(the_longest_row_column_and_array_survive_a_round_trip)
     }
 }
 
+/* Each command has two regions, which swap the halves of a row. The blit also mirrors them. */
+TEST(the_second_forms_of_the_commands_take_every_region)
+{
+    enum { HALF = 4 };
+    VkImageCreateInfo info =
+        image_info(VK_IMAGE_TYPE_2D, VK_FORMAT_R32_UINT, (VkExtent3D){ 2 * HALF, 1, 1 }, 0);
+    VkImageSubresourceLayers layer = { COLOR, 0, 0, 1 };
+    VkBufferImageCopy2 rows[2];
+    VkImageCopy2 copies[2];
+    VkImageBlit2 blits[2];
+    for (int i = 0; i < 2; i++) {
+        VkOffset3D from = { i * HALF }, to = { HALF - from.x };
+        VkExtent3D half = { HALF, 1, 1 };
+        rows[i] = (VkBufferImageCopy2){ VK_STRUCTURE_TYPE_BUFFER_IMAGE_COPY_2,
+                                        NULL,
+                                        from.x * sizeof(uint32_t),
+                                        0,
+                                        0,
+                                        layer,
+                                        to,
+                                        half };
+        copies[i] =
+            (VkImageCopy2){ VK_STRUCTURE_TYPE_IMAGE_COPY_2, NULL, layer, from, layer, to, half };
+        blits[i] = (VkImageBlit2){
+            VK_STRUCTURE_TYPE_IMAGE_BLIT_2,    NULL,  layer,
+            { from, { from.x + HALF, 1, 1 } }, layer, { { to.x + HALF }, { to.x, 1, 1 } }
+        };
+    }
+    VkCommandBuffer commands = begin();
+    VkImage a = make_image(commands, info).handle, b = make_image(commands, info).handle;
+    struct buffer buffer = make_counting_buffer(2 * HALF, 0);
+    vkCmdCopyBufferToImage2(
+        commands, &(VkCopyBufferToImageInfo2){ VK_STRUCTURE_TYPE_COPY_BUFFER_TO_IMAGE_INFO_2, NULL,
+                                               buffer.handle, a, GENERAL, 2, rows });
+    barrier(commands);
+    vkCmdCopyImage2(commands, &(VkCopyImageInfo2){ VK_STRUCTURE_TYPE_COPY_IMAGE_INFO_2, NULL, a,
+                                                   GENERAL, b, GENERAL, 2, copies });
+    barrier(commands);
+    vkCmdBlitImage2(commands, &(VkBlitImageInfo2){ VK_STRUCTURE_TYPE_BLIT_IMAGE_INFO_2, NULL, b,
+                                                   GENERAL, a, GENERAL, 2, blits });
+    barrier(commands);
+    vkCmdCopyImageToBuffer2(
+        commands, &(VkCopyImageToBufferInfo2){ VK_STRUCTURE_TYPE_COPY_IMAGE_TO_BUFFER_INFO_2, NULL,
+                                               a, GENERAL, buffer.handle, 2, rows });
+    barrier(commands);
+    end_and_run(commands);
+    assert_memory_equal(buffer.words, ((uint32_t[]){ 3, 2, 1, 0, 7, 6, 5, 4 }),
+                        sizeof(uint32_t[2 * HALF]));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -433,6 +483,7 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_flipped_blit_of_one_aspect_keeps_the_other),
         DEVICE_TEST(each_blit_of_a_mip_chain_sees_the_one_before),
         DEVICE_TEST(the_host_reads_and_writes_linear_images_through_their_layouts),
+        DEVICE_TEST(the_second_forms_of_the_commands_take_every_region),
         DEVICE_TEST(the_longest_row_column_and_array_survive_a_round_trip),
     };
     if (argc > 1)
