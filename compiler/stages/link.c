@@ -56,6 +56,9 @@ unsigned stage_signal(struct diag *diag, const struct ir_shader *shader, const s
     case SpvBuiltInPosition: return builtin_signal(diag, SIGNAL_POSITION, 4, scalar);
     case SpvBuiltInPointSize: return SIGNAL_POINT_SIZE;
     case SpvBuiltInPrimitiveId: return SIGNAL_PRIMITIVE_ID;
+    case SpvBuiltInLayer: return var->mode == IR_MODE_OUTPUT ? SIGNAL_LAYER : SIGNAL_NONE;
+    case SpvBuiltInViewportIndex:
+        return var->mode == IR_MODE_OUTPUT ? SIGNAL_VIEWPORT : SIGNAL_NONE;
     case SpvBuiltInClipDistance:
         return distance_signal(
             diag, var->mode == IR_MODE_INPUT ? shader->input_distances : shader->output_distances,
@@ -168,6 +171,8 @@ static unsigned captured_signal(struct diag *diag, const struct ir_xfb_output *r
     case SpvBuiltInClipDistance: return SIGNAL_CLIP + i;
     case SpvBuiltInCullDistance: return SIGNAL_CULL + i;
     case SpvBuiltInPrimitiveId: return SIGNAL_PRIMITIVE_ID;
+    case SpvBuiltInLayer: return SIGNAL_LAYER;
+    case SpvBuiltInViewportIndex: return SIGNAL_VIEWPORT;
     default: LINK_FAIL(diag, DIAG_UNSUPPORTED, "built-in %u cannot be captured", run->builtin);
     }
 }

@@ -14,6 +14,8 @@ enum {
     SIGNAL_POSITION = SIGNAL_CULL + HEDDLE_MAX_DISTANCES,
     SIGNAL_POINT_SIZE = SIGNAL_POSITION + 4,
     SIGNAL_PRIMITIVE_ID, /* only from a geometry shader */
+    SIGNAL_LAYER,        /* these two have words only when they are captured */
+    SIGNAL_VIEWPORT,
     SIGNAL_COUNT,
     SIGNAL_NONE = SIGNAL_COUNT,
 };

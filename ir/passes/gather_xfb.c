@@ -21,21 +21,25 @@ static void add_run(struct capture *c, uint32_t count)
     c->next.offset += 4 * count;
 }
 
+/* Whatever holds a 64-bit number both starts and ends at a multiple of 8 bytes. */
+static void align_for(struct capture *c, const struct ir_type *type)
+{
+    if (type->widths & 64)
+        c->next.offset = (c->next.offset + 7) & ~7u;
+}
+
 static void add_type(struct capture *c, const struct ir_type *type)
 {
     if (!type->scalars)
         return;
+    align_for(c, type);
     if (type->kind > IR_TYPE_VECTOR) {
         for (uint32_t i = 0; i < type->length; i++)
             add_type(c, type->kind == IR_TYPE_STRUCT ? type->members[i].type : type->element);
+        align_for(c, type);
         return;
     }
-    uint32_t words = type->scalars;
-    if (ir_type_locate(type, 0).type->bits == 64) {
-        words *= 2;
-        c->next.offset = (c->next.offset + 7) & ~7u;
-    }
-    for (; words; c->next.location++) {
+    for (uint32_t words = type->scalars * (type->widths & 64 ? 2 : 1); words; c->next.location++) {
         uint32_t count = words < 4 ? words : 4;
         add_run(c, count);
         words -= count;

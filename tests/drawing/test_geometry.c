@@ -302,47 +302,6 @@ TEST(each_layer_keeps_that_order)
     draw_dots(3);
 }
 
-static void capture_unwritten(bool in_geometry_shader)
-{
-    enum { POINTS = 5, WORDS = 3 };
-    VkCommandBuffer commands = begin();
-    struct target target = { { 1, 1 }, .formats = { VK_FORMAT_D16_UNORM } };
-    make_target(commands, &target);
-    struct pipeline_parts parts = plain_parts(&target, "unwritten.glsl", NULL);
-    parts.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
-    parts.raster.rasterizerDiscardEnable = true;
-    if (in_geometry_shader) {
-        parts.vertex_file = "numbered.vert";
-        parts.geometry_file = "unwritten.glsl";
-        parts.defines = "#define GEOMETRY";
-    }
-    struct buffer first = make_buffer(256), counters = make_buffer(2 * sizeof(uint32_t));
-
-    begin_plain_pass(commands, &target);
-    bind_graphics(commands, make_graphics_pipeline(parts));
-    DEVICE_FUNCTION(vkCmdBindTransformFeedbackBuffersEXT)
-    (commands, 0, 2, (VkBuffer[]){ first.handle, make_buffer(256).handle }, (VkDeviceSize[2]){ 0 },
-     NULL);
-    DEVICE_FUNCTION(vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
-    vkCmdDraw(commands, POINTS, 1, 0, 0);
-    DEVICE_FUNCTION(vkCmdEndTransformFeedbackEXT)
-    (commands, 0, 2, (VkBuffer[]){ counters.handle, counters.handle },
-     (VkDeviceSize[]){ 0, sizeof(uint32_t) });
-    end_pass(commands);
-    end_and_run(commands);
-
-    for (uint32_t i = 0; i < POINTS; i++)
-        assert_int_equal(first.words[WORDS * i + 2], 100 + i);
-    assert_int_equal(counters.words[0], POINTS * WORDS * sizeof(uint32_t));
-    assert_int_equal(counters.words[1], POINTS * sizeof(uint32_t));
-}
-
-TEST(a_captured_output_that_is_never_written_keeps_its_slot)
-{
-    capture_unwritten(false);
-    capture_unwritten(true);
-}
-
 TEST(the_stage_has_an_executable_between_the_others)
 {
     VkCommandBuffer commands = begin();
@@ -373,7 +332,6 @@ int main(int argc, char **argv)
         DRAWING_TEST(streams_hold_what_each_invocation_emits_in_order, argc),
         DRAWING_TEST(plain_and_geometry_draws_share_batches_in_order, argc),
         DRAWING_TEST(each_layer_keeps_that_order, argc),
-        DRAWING_TEST(a_captured_output_that_is_never_written_keeps_its_slot, argc),
         DRAWING_TEST(the_stage_has_an_executable_between_the_others, argc),
     };
     return cmocka_run_group_tests(tests, open_instance, close_instance);

@@ -5,8 +5,12 @@ import pytest
 from command import heddle, write
 from spirv import module
 
-COVER = "vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4 - 1, 0, 1)"
+COVER = "vec4(vec2(v & 1, v >> 1) * 4 - 1, 0, 1)"
 COLOR = "layout(location = 0) out vec4 color;"
+CONTROL, EVALUATION = "tessellation_control", "tessellation_evaluation"
+LEVELS = "gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1);"
+CORNER = "int v = int(gl_TessCoord.y + 2 * gl_TessCoord.z);"  # of a patch with those levels
+TRIANGLES = "layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;"
 SIZE = 4
 # Of the triangle's second vertex, at each pixel.
 WEIGHT = np.tile((np.arange(SIZE) + 0.5) / (2 * SIZE), (SIZE, 1))
@@ -23,6 +27,9 @@ def draw(topology="TRIANGLE_LIST", count=3, **shaders):
         for stage, text in shaders.items()
     )
     attached = "".join(f"ATTACH {stage}\n" for stage in shaders)
+    if CONTROL in shaders:
+        topology = "PATCH_LIST"
+        attached += f"PATCH_CONTROL_POINTS {count}\n"
     write(
         "a.amber",
         f"""#!amber\n{texts}
@@ -44,20 +51,32 @@ def draw(topology="TRIANGLE_LIST", count=3, **shaders):
     return results[0][0].reshape(SIZE, SIZE, 4), results[0][1].reshape(SIZE, SIZE)
 
 
+def for_each_vertex(body):
+    return f"for (int v = 0; v < 3; v++) {{ {body} EmitVertex(); }}"
+
+
 def last_stage(stage, declarations, body):
     """Shaders of which `stage` runs the body for each vertex v of a triangle over the picture."""
     if stage == "vertex":
         return {"vertex": source(declarations, f"int v = gl_VertexIndex; gl_Position = {COVER};{body}")}
+    if stage == EVALUATION:
+        return {
+            "vertex": source("", ""),
+            CONTROL: source("layout(vertices = 1) out;", LEVELS),
+            EVALUATION: source(
+                f"layout(triangles) in;\n{declarations}", f"{CORNER} gl_Position = {COVER};{body}"
+            ),
+        }
     return {
-        "vertex": source("", f"gl_Position = {COVER};"),
+        "vertex": source("", f"int v = gl_VertexIndex; gl_Position = {COVER};"),
         "geometry": source(
-            f"layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;\n{declarations}",
-            f"for (int v = 0; v < 3; v++) {{ gl_Position = gl_in[v].gl_Position; {body} EmitVertex(); }}",
+            f"{TRIANGLES}\n{declarations}",
+            for_each_vertex(f"gl_Position = gl_in[v].gl_Position; {body}"),
         ),
     }
 
 
-each_last_stage = pytest.mark.parametrize("stage", ["vertex", "geometry"])
+each_last_stage = pytest.mark.parametrize("stage", ["vertex", EVALUATION, "geometry"])
 BLOCK = "layout(location = 0) IO Block { vec4 a; flat mat3 b; vec3 c; } block;"
 LOOSE = """layout(location = 0) IO vec4 a; layout(location = 3) flat IO vec3 column;
     layout(location = 4) IO vec3 c;"""
@@ -75,7 +94,86 @@ def test_block_members_have_their_own_locations_and_interpolation(stage, block_i
             read.replace("IO", "in") + COLOR, "color = vec4({}.w, {}.y, {}.yz);".format(*names[read])
         ),
     )
-    assert np.allclose(colors, np.stack(np.broadcast_arrays(WEIGHT, 7, 1, 2 * WEIGHT), -1))
+    flat = colors[0, 0, 1]
+    assert flat in ({7, 8, 9} if stage == EVALUATION else {7})  # a tessellator picks the order
+    assert np.allclose(colors, np.stack(np.broadcast_arrays(WEIGHT, flat, 1, 2 * WEIGHT), -1))
+
+
+def inner_interface(is_block, direction, vertex):
+    """The declarations and names of three values at locations 0, 3 and 4. With a `vertex`, they
+    are arrays."""
+    arrayed, index = ("[]", f"[{vertex}]") if vertex else ("", "")
+    if is_block:
+        text = f"layout(location = 0) IO B_IO {{ vec4 a; mat3 b; vec3 c; }} b_IO{arrayed};"
+        names = [f"b_IO{index}.{member}" for member in ("a", "b[2]", "c")]
+    else:
+        places = {"a_IO": "0) IO vec4", "b_IO": "3) IO vec3", "c_IO": "4) IO vec3"}
+        text = "".join(f"layout(location = {at} {name}{arrayed};" for name, at in places.items())
+        names = [name + index for name in places]
+    return text.replace("IO", direction), [name.replace("IO", direction) for name in names]
+
+
+@pytest.mark.parametrize("block_is_read", [False, True])
+def test_block_members_and_distances_pass_through_every_stage(block_is_read):
+    """Each stage reads as a block what the one before wrote as loose variables, or the reverse."""
+    built_ins = "gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[2], gl_CullDistance[3]; }"
+
+    def passing(layout, read_at, written_at=""):
+        inputs, read = inner_interface(block_is_read, "in", read_at)
+        outputs, written = inner_interface(not block_is_read, "out", written_at)
+        for name in "gl_Position", "gl_ClipDistance", "gl_CullDistance":
+            read.append(f"gl_in[{read_at}].{name}")
+            written.append(f"gl_out[{written_at}].{name}" if written_at else name)
+        return (
+            f"""{layout} {inputs} {outputs} in {built_ins} gl_in[];
+            out {built_ins} {"gl_out[]" if written_at else ""};""",
+            "".join(f"{to} = {value};" for to, value in zip(written, read, strict=True)),
+        )
+
+    outputs, written = inner_interface(not block_is_read, "out", "")
+    inputs, read = inner_interface(block_is_read, "in", "")
+    control = passing("layout(vertices = 3) out;", "gl_InvocationID", "gl_InvocationID")
+    evaluation = passing("layout(triangles) in;", "v")
+    geometry = passing(TRIANGLES, "v")
+    shaders = last_stage(
+        "vertex",
+        f"{outputs} out {built_ins};",
+        """{} = vec4(v & 1); {} = vec3(7); {} = vec3(0, 1, 2 * (v & 1));
+        gl_ClipDistance = float[](5, (v & 1) - 0.25);
+        gl_CullDistance = float[](6, 9, 0.25 - (v & 1));""".format(*written),
+    ) | {
+        CONTROL: source(control[0], control[1] + LEVELS),
+        EVALUATION: source(evaluation[0], CORNER + evaluation[1]),
+        "geometry": source(geometry[0], for_each_vertex(geometry[1])),
+    }
+    fragment = source(
+        f"{inputs} in float gl_ClipDistance[2], gl_CullDistance[3]; {COLOR}",
+        "color = vec4({}.w + gl_ClipDistance[0], {}.y, {}.z, gl_CullDistance[1]);".format(*read),
+    )
+    colors, _ = draw(**shaders, fragment=fragment)
+    expected = np.stack(np.broadcast_arrays(WEIGHT + 5, 7, 2 * WEIGHT, 9), -1)
+    assert np.allclose(colors, expected * (WEIGHT > 0.25)[..., None])
+
+
+def test_patch_block_members_have_their_own_locations():
+    colors, _ = draw(
+        **last_stage(
+            EVALUATION,
+            """layout(location = 3) patch in vec3 column; layout(location = 4) patch in vec3 c;
+            layout(location = 0) out vec4 passed;""",
+            "passed = vec4(column.y, c);",
+        )
+        | {
+            CONTROL: source(
+                """layout(vertices = 1) out;
+                layout(location = 0) patch out Block { vec4 a; mat3 b; vec3 c; } block;""",
+                LEVELS + "block.a = vec4(9); block.b = mat3(0); block.b[2].y = 1;"
+                "block.c = vec3(2, 3, 4);",
+            )
+        },
+        fragment=source("layout(location = 0) in vec4 passed;" + COLOR, "color = passed;"),
+    )
+    assert np.allclose(colors, [1, 2, 3, 4])
 
 
 @each_last_stage
@@ -143,10 +241,70 @@ def test_outputs_carry_their_initializers(stage):
                 **INITIALIZED,
             ),
         }
+    if stage == EVALUATION:
+        shaders = last_stage(stage, "", "") | {
+            stage: module(
+                "TessellationEvaluation",
+                "",
+                caps="OpCapability Tessellation\nOpCapability TessellationPointSize",
+                head="OpExecutionMode %main Triangles\nOpExecutionMode %main PointMode",
+                **INITIALIZED,
+            )
+        }
     fragment = source("layout(location = 3) in float plain;" + COLOR, "color = vec4(plain);")
     colors, depths = draw("POINT_LIST", 1, **shaders, fragment=fragment)
     square = np.pad(np.ones((2, 2)), 1)
     assert (colors[..., 0] == 7 * square).all() and (depths == 0.25 * square).all()
+
+
+def test_control_outputs_carry_their_initializers():
+    """Of two invocations only the first stores, and only to its own vertex."""
+    control = module(
+        "TessellationControl",
+        """%id = OpLoad %uint %invocation
+        %is_first = OpIEqual %bool %id %u0
+        OpSelectionMerge %done None
+        OpBranchConditional %is_first %store %done
+        %store = OpLabel
+        %own = OpAccessChain %float_pointer %each %id
+        OpStore %own %f5
+        OpBranch %done
+        %done = OpLabel""",
+        caps="OpCapability Tessellation",
+        head="OpExecutionMode %main OutputVertices 2",
+        interface="%invocation %outer %inner %each %shared",
+        notes="""OpDecorate %invocation BuiltIn InvocationId
+            OpDecorate %outer BuiltIn TessLevelOuter
+            OpDecorate %inner BuiltIn TessLevelInner
+            OpDecorate %outer Patch
+            OpDecorate %inner Patch
+            OpDecorate %shared Patch
+            OpDecorate %each Location 0
+            OpDecorate %shared Location 1""",
+        types="""%Two = OpTypeArray %float %u2
+            %Four = OpTypeArray %float %u4
+            %id_pointer = OpTypePointer Input %uint
+            %float_pointer = OpTypePointer Output %float
+            %two_pointer = OpTypePointer Output %Two
+            %four_pointer = OpTypePointer Output %Four
+            %two_ones = OpConstantComposite %Two %f1 %f1
+            %four_ones = OpConstantComposite %Four %f1 %f1 %f1 %f1
+            %pair = OpConstantComposite %Two %f2 %f3
+            %invocation = OpVariable %id_pointer Input
+            %outer = OpVariable %four_pointer Output %four_ones
+            %inner = OpVariable %two_pointer Output %two_ones
+            %each = OpVariable %two_pointer Output %pair
+            %shared = OpVariable %float_pointer Output %f7""",
+    )
+    shaders = last_stage(
+        EVALUATION,
+        """layout(location = 0) in float each[]; layout(location = 1) patch in float whole;
+        layout(location = 0) out vec4 passed;""",
+        "passed = vec4(each[0], each[1], whole, gl_TessLevelOuter[2]);",
+    )
+    fragment = source("layout(location = 0) in vec4 passed;" + COLOR, "color = passed;")
+    colors, _ = draw(**shaders | {CONTROL: control}, fragment=fragment)
+    assert np.allclose(colors, [5, 3, 7, 1])
 
 
 def test_fragment_outputs_carry_their_initializers():
