@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands/debugging.h"
+#include "heddle/graphics.h"
 
 enum {
     KEY_BUFFER = FIRST_OWN_KEY,
@@ -16,6 +17,7 @@ enum {
     KEY_GROUPS,
     KEY_MESH, /* from here on, for drawing */
     KEY_VERTICES,
+    KEY_PATCH,
     KEY_SAMPLES,
     KEY_TIME,
     KEY_FRAMES,
@@ -49,7 +51,8 @@ static const struct argp_option options[] = {
       "Of the picture (default 320x240, or a compute shader's input's)" },
     { .doc = "Drawing:", .group = 2 },
     { "mesh", KEY_MESH, "FILE.obj", 0, "The model that the vertex shader gets" },
-    { "vertices", KEY_VERTICES, "N", 0, "How many to draw with no mesh (default 3)" },
+    { "vertices", KEY_VERTICES, "N", 0, "How many to draw with no mesh (default: one primitive)" },
+    { "patch", KEY_PATCH, "N", 0, "The vertices in a patch, for tessellation shaders" },
     { "samples", KEY_SAMPLES, "N", 0, "In each pixel: 1 (the default), or 4 to smooth edges" },
     { "time", KEY_TIME, "SECONDS", 0, "Of the first frame (default 0)" },
     { "frames", KEY_FRAMES, "N", 0, "Draw N frames, saved as NAME_0000.png and so on" },
@@ -134,6 +137,10 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state)
     case KEY_MESH: inputs->mesh = argument; break;
     case KEY_VERTICES:
         inputs->vertices = (uint32_t)parse_count(argument, 1, UINT32_MAX, "--vertices", NOWHERE);
+        break;
+    case KEY_PATCH:
+        inputs->patch_vertices =
+            (uint32_t)parse_count(argument, 1, HEDDLE_MAX_PATCH_VERTICES, "--patch", NOWHERE);
         break;
     case KEY_SAMPLES:
         inputs->samples = (uint32_t)parse_count(argument, 1, 64, "--samples", NOWHERE);

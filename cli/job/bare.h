@@ -16,7 +16,7 @@ struct bare_inputs {
     VkExtent2D size;
 
     const char *mesh; /* this and the rest are for drawing */
-    uint32_t vertices, frames, samples;
+    uint32_t vertices, patch_vertices, frames, samples;
     double time, frame_rate;
 };
 

@@ -35,6 +35,28 @@ static struct stage covering_stage(const struct stage *fragment)
     return stage_from_shader(shader, NULL, (string_list){ 0 }, &(struct source_options){ 0 });
 }
 
+static void check_middle_stages(const struct pipeline *pipeline, const struct bare_inputs *given)
+{
+    const struct stage *stages = pipeline->stages;
+    bool has_patches = stages[HEDDLE_STAGE_TESS_CONTROL].shader;
+    if (has_patches != (stages[HEDDLE_STAGE_TESS_EVALUATION].shader != NULL))
+        fail_at(pipeline->place, "the two tessellation shaders run together: name both");
+    if (!stages[HEDDLE_STAGE_VERTEX].shader &&
+        (has_patches || stages[HEDDLE_STAGE_GEOMETRY].shader))
+        fail_at(pipeline->place, "a %s shader runs with a vertex shader: name it too",
+                has_patches ? "tessellation" : "geometry");
+    if (given->patch_vertices && !has_patches)
+        fail_at(pipeline->place, "--patch needs tessellation shaders: name both");
+}
+
+/* Unless a flag says, a triangle of the mesh, or as many as the control shader makes. */
+static uint32_t patch_vertices(const struct stage *control, const struct bare_inputs *given)
+{
+    if (given->patch_vertices)
+        return given->patch_vertices;
+    return given->mesh ? 3 : stage_mode_operand(control, SpvExecutionModeOutputVertices, 3);
+}
+
 void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_inputs *given)
 {
     struct stage *vertex = &pipeline->stages[HEDDLE_STAGE_VERTEX];
@@ -43,11 +65,13 @@ void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_i
         fail_at(pipeline->place, "a vertex shader runs with a fragment shader: name both");
     if (!vertex->shader && (given->mesh || given->vertices))
         fail_at(pipeline->place, "--mesh and --vertices need a vertex shader: name both shaders");
-    if (!vertex->shader && pipeline->stages[HEDDLE_STAGE_GEOMETRY].shader)
-        fail_at(pipeline->place, "a geometry shader runs with a vertex shader: name it too");
+    check_middle_stages(pipeline, given);
     pipeline_start_graphics(job, pipeline);
     struct graphics_state *graphics = pipeline->graphics;
     graphics->size = given->size.width ? given->size : DEFAULT_SIZE;
+    const struct stage *control = &pipeline->stages[HEDDLE_STAGE_TESS_CONTROL];
+    if (control->shader)
+        graphics->patch_control_points = patch_vertices(control, given);
     struct image image = plain_image();
     image.extent = (VkExtent3D){ graphics->size.width, graphics->size.height, 1 };
     image.bottom_up = fragment->shader->is_shadertoy;
@@ -117,7 +141,7 @@ struct primitives {
     uint32_t vertices;
 };
 
-/* Triangles, unless a geometry shader takes others. */
+/* Triangles, unless the stage after the vertex shader takes others. */
 static struct primitives wanted_primitives(const struct pipeline *pipeline)
 {
     static const struct primitives others[] = {
@@ -127,6 +151,9 @@ static struct primitives wanted_primitives(const struct pipeline *pipeline)
         { SpvExecutionModeInputTrianglesAdjacency,
           VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY, 6 },
     };
+    if (pipeline->stages[HEDDLE_STAGE_TESS_CONTROL].shader)
+        return (struct primitives){ .topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST,
+                                    pipeline->graphics->patch_control_points };
     const struct stage *geometry = &pipeline->stages[HEDDLE_STAGE_GEOMETRY];
     for (size_t i = 0; geometry->shader && i < COUNT_OF(others); i++)
         if (stage_has_mode(geometry, others[i].mode))
@@ -155,14 +182,16 @@ static const struct draw *make_draw(struct job *job, const struct pipeline *pipe
     const struct buffer *vertices =
         add_words(job, "the vertices", HEDDLE_TYPE_FLOAT, mesh->vertices.items,
                   mesh->vertices.count * sizeof(struct vertex), place);
-    if (draw->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST) {
+    if (primitives.vertices == 1) {
         draw->count = (uint32_t)mesh->vertices.count;
     } else if (primitives.vertices == 3) {
         draw->indices = add_words(job, "the indices", HEDDLE_TYPE_UINT, mesh->indices.items,
                                   mesh->indices.count * sizeof(uint32_t), place);
         draw->count = (uint32_t)mesh->indices.count;
     } else {
-        fail_at(pipeline->stages[HEDDLE_STAGE_GEOMETRY].shader->place,
+        bool has_patches = draw->topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+        enum heddle_stage taker = has_patches ? HEDDLE_STAGE_TESS_CONTROL : HEDDLE_STAGE_GEOMETRY;
+        fail_at(pipeline->stages[taker].shader->place,
                 "a mesh gives points or triangles: draw other primitives with --vertices, or from "
                 "a script");
     }

@@ -79,14 +79,25 @@ static const uint32_t *find_entry_point(const struct stage *stage)
     return NULL;
 }
 
-bool stage_has_mode(const struct stage *stage, uint32_t mode)
+static const uint32_t *find_mode(const struct stage *stage, uint32_t mode)
 {
     const uint32_t *entry = find_entry_point(stage);
     FOR_EACH_INSTRUCTION (words, stage->shader->code)
         if (entry && (*words & SpvOpCodeMask) == SpvOpExecutionMode &&
             *words >> SpvWordCountShift > 2 && words[1] == entry[2] && words[2] == mode)
-            return true;
-    return false;
+            return words;
+    return NULL;
+}
+
+bool stage_has_mode(const struct stage *stage, uint32_t mode)
+{
+    return find_mode(stage, mode);
+}
+
+uint32_t stage_mode_operand(const struct stage *stage, uint32_t mode, uint32_t absent)
+{
+    const uint32_t *words = find_mode(stage, mode);
+    return words && *words >> SpvWordCountShift > 3 ? words[3] : absent;
 }
 
 stage_input_list stage_inputs(const struct stage *stage)

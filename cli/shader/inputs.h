@@ -16,5 +16,6 @@ typedef LIST(struct stage_input) stage_input_list;
 stage_input_list stage_inputs(const struct stage *stage);
 /* Whether its entry point has this SpvExecutionMode. */
 bool stage_has_mode(const struct stage *stage, uint32_t mode);
+uint32_t stage_mode_operand(const struct stage *stage, uint32_t mode, uint32_t absent);
 
 #endif

@@ -17,7 +17,7 @@ foreach name : ['vertices', 'fragments']
     args: stage_modules, suite: 'stages', protocol: 'tap', env: tap, timeout: 120)
 endforeach
 
-foreach name : ['interface', 'geometry']
+foreach name : ['interface', 'geometry', 'tessellation']
   test(name, python,
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,
            files(f'test_@name@.py')],
