@@ -1,4 +1,4 @@
-/* What layers, viewports and views cost, for small rectangles in a target of 32x32 pixels. */
+/* What layers, viewports, views and restart cost, for small rectangles in a target of 32x32 pixels. */
 #include <stdio.h>
 
 #include "tests/drawing/routed.h"
@@ -10,6 +10,7 @@ static const struct row {
     uint32_t habits, layers, touched;
 } rows[] = {
     { "plain", 0, 1, 1 },
+    { "list with restart", RESTARTS, 1, 1 },
     { "16 viewports", WRITES_VIEWPORT, 1, 1 },
     { "1 of 256 layers", WRITES_LAYER, 256, 1 },
     { "6 layers", WRITES_LAYER, 6, 6 },

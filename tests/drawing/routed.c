@@ -59,7 +59,9 @@ VkPipeline make_routed_pipeline(const struct routed *scene, uint32_t habits, uin
     parts.input =
         (VkPipelineVertexInputStateCreateInfo){ parts.input.sType,  NULL,      0, 1, &binding,
                                                 LENGTH(attributes), attributes };
-    parts.assembly.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
+    parts.assembly.primitiveRestartEnable = habits & RESTARTS ? VK_TRUE : VK_FALSE;
+    if (!(habits & RESTARTS))
+        parts.assembly.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
     parts.viewport_count = VIEWPORTS;
     parts.viewports = scene->viewports;
     parts.scissors = scene->scissors;
@@ -147,7 +149,14 @@ void draw_routed(struct routed *scene, uint32_t habits, uint32_t count, uint32_t
     }
     bind_vertices(scene->commands, 0, buffer, 0);
     vkCmdPushConstants(scene->commands, scene->layout, PUSH_STAGES, 0, sizeof added, &added);
-    vkCmdDraw(scene->commands, 4, count, 0, 0);
+    if (!(habits & RESTARTS)) {
+        vkCmdDraw(scene->commands, 4, count, 0, 0);
+        return;
+    }
+    static const uint8_t indices[] = { 0, 1, 2, 0, UINT8_MAX, 2, 1, 3 };
+    vkCmdBindIndexBuffer(scene->commands, make_buffer_of(indices, sizeof indices).handle, 0,
+                         VK_INDEX_TYPE_UINT8_EXT);
+    vkCmdDrawIndexed(scene->commands, LENGTH(indices), count, 0, 0, 0);
 }
 
 static void free_pictures(struct routed *scene)

@@ -18,6 +18,7 @@ enum {
     READS_INPUT = 8,
     HAS_GEOMETRY = 16,
     HAS_PATCHES = 32, /* not with a geometry shader */
+    RESTARTS = 64,    /* a list of triangles with 8-bit indices, in place of a strip */
 };
 
 struct routed {

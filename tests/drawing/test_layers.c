@@ -111,7 +111,7 @@ static void choose_viewports(struct routed *scene, uint32_t first, uint32_t coun
 
 TEST(each_viewport_has_its_place_scissor_and_depth_range)
 {
-    static const uint32_t habits[] = { WRITES_VIEWPORT, WRITES_VIEWPORT | WRITES_LAYER, 0,
+    static const uint32_t habits[] = { WRITES_VIEWPORT, WRITES_VIEWPORT | WRITES_LAYER, RESTARTS,
                                        WRITES_VIEWPORT | HAS_GEOMETRY,
                                        WRITES_VIEWPORT | HAS_PATCHES };
     struct routed scene = { { { 100, 70 }, 2, ONE_COLOR } };
