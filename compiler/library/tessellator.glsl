@@ -224,13 +224,27 @@ vec2 triangle_point(uint patch_number, Grid grid, uint point)
     return side == 0 ? vec2(end, across) : side == 1 ? vec2(start, end) : vec2(across, start);
 }
 
+// With all levels 1 there is no inner triangle, and outer levels must not change which there are.
+// So where only they are above 1, the three or four inner points lie on the corners.
+bool has_no_inside(uint patch_number)
+{
+    float first = level_at(patch_number, PATCH_INNER_LEVELS);
+    float second = level_at(patch_number, PATCH_INNER_LEVELS + uint(DOMAIN == DOMAIN_QUADS));
+    return !any(greaterThan(vec2(first, second), vec2(1)));
+}
+
 vec2 place_point(uint patch_number, Grid grid, uint point)
 {
     if (DOMAIN == DOMAIN_ISOLINES)
         return isoline_point(patch_number, grid, point);
+    vec2 place;
     if (DOMAIN == DOMAIN_QUADS)
-        return quad_point(patch_number, grid, point);
-    return triangle_point(patch_number, grid, point);
+        place = quad_point(patch_number, grid, point);
+    else
+        place = triangle_point(patch_number, grid, point);
+    if (SPACING == SPACING_ODD && !POINT_MODE)
+        place = has_no_inside(patch_number) && point >= edge_points(grid) ? round(place) : place;
+    return place;
 }
 
 // The triangles between an outer and an inner run of segments each take one segment, spread as
@@ -259,8 +273,11 @@ uvec3 quad_corners(Grid grid, uint triangle)
     uvec2 cells = grid.inner - 2;
     uint inner = triangle - edge_triangles(grid);
     if (int(inner) >= 0) {
-        uint low = edge + inner / 2 + quotient(inner / 2, cells.x);
+        uint row = quotient(inner / 2, cells.x), column = inner / 2 - row * cells.x;
+        uint low = edge + inner / 2 + row;
         uvec4 cell = pitch == 0 ? uvec4(0, 1, 2, 3) : low + uvec4(0, 1, pitch + 1, pitch);
+        // Diagonals point to the centre, so that the four corners look alike.
+        cell = (2 * column < cells.x) == (2 * row < cells.y) ? cell : cell.yzwx;
         return inner % 2 == 0 ? cell.xyz : cell.xzw;
     }
     Side side = find_side(grid, cells, triangle);

@@ -47,6 +47,13 @@ static uint32_t segments(float level, enum spacing spacing)
     return whole + (spacing != EQUAL && whole % 2 != (spacing == ODD));
 }
 
+/* Then the inner points lie on the corners, and the triangles along the edge have no area. */
+static bool has_no_inside(struct modes modes, const struct levels *levels)
+{
+    return modes.spacing == ODD && !modes.points && !(levels->inner[0] > 1) &&
+           !(levels->inner[modes.domain == QUADS] > 1);
+}
+
 /* The number of distinct points; 0 for a patch that is discarded. */
 static uint32_t expected_points(struct modes modes, const struct levels *levels)
 {
@@ -60,7 +67,7 @@ static uint32_t expected_points(struct modes modes, const struct levels *levels)
         return segments(levels->outer[0], EQUAL) * (segments(levels->outer[1], modes.spacing) + 1);
     uint32_t across = segments(levels->inner[0], modes.spacing);
     uint32_t down = segments(levels->inner[modes.domain == QUADS], modes.spacing);
-    if (edge == sides && across == 1 && down == 1)
+    if ((edge == sides && across == 1 && down == 1) || has_no_inside(modes, levels))
         return edge;
     across = MAX(across, segments(1.5F, modes.spacing));
     down = MAX(down, segments(1.5F, modes.spacing));
@@ -131,6 +138,11 @@ static void check_inner_point(enum domain domain, const struct levels *levels, c
     }
 }
 
+static bool is_inside(enum domain domain, const float at[3])
+{
+    return at[0] * at[1] * (domain == QUADS ? (1 - at[0]) * (1 - at[1]) : at[2]) > 0;
+}
+
 static void check_points(struct modes modes, const struct levels *levels,
                          const struct point *points, uint32_t count)
 {
@@ -138,9 +150,7 @@ static void check_points(struct modes modes, const struct levels *levels,
         const float *at = points[i].at;
         assert_true(at[0] >= 0 && at[0] <= 1 && at[1] >= 0 && at[1] <= 1 && at[2] >= 0);
         assert_true(modes.domain == TRIANGLES ? (double)at[0] + at[1] + at[2] == 1 : at[2] == 0);
-        bool is_inner =
-            at[0] * at[1] * (modes.domain == QUADS ? (1 - at[0]) * (1 - at[1]) : at[2]) > 0;
-        if (modes.spacing == EQUAL && is_inner)
+        if (modes.spacing == EQUAL && is_inside(modes.domain, at))
             check_inner_point(modes.domain, levels, at);
     }
     if (modes.domain == ISOLINES) {
@@ -168,31 +178,48 @@ static bool is_on_border(enum domain domain, const struct edge *edge)
     return false;
 }
 
-/* They wind one way, have the domain's area, and meet edge to edge. */
-static void check_triangles(struct modes modes, const struct point *corners, uint32_t count)
+static uint32_t next_corner(uint32_t corner)
+{
+    return corner % 3 == 2 ? corner - 2 : corner + 1;
+}
+
+/* Each inner edge has one twin, and a quad's diagonals point to its centre. */
+static void check_edges(enum domain domain, const struct point *corners, uint32_t count)
 {
     static struct edge edges[MOST_CORNERS];
+    for (uint32_t i = 0; i < count; i++)
+        edges[i] = (struct edge){ corners[i], corners[next_corner(i)] };
+    qsort(edges, count, sizeof *edges, compare_edges);
+    for (uint32_t i = 0; i < count; i++) {
+        struct edge back = { edges[i].to, edges[i].from };
+        assert_true(!i || compare_edges(&edges[i - 1], &edges[i]) != 0);
+        assert_true(is_on_border(domain, &back) ==
+                    !bsearch(&back, edges, count, sizeof *edges, compare_edges));
+        const float *a = back.from.at, *b = back.to.at;
+        if (domain == QUADS && is_inside(domain, a) && is_inside(domain, b))
+            assert_true((a[0] - b[0]) * (a[1] - b[1]) * (a[0] + b[0] - 1) * (a[1] + b[1] - 1) >= 0);
+    }
+}
+
+/* They wind one way, have the domain's area, and meet edge to edge. */
+static void check_triangles(struct modes modes, const struct point *corners, uint32_t count,
+                            bool some_are_flat)
+{
     bool is_positive =
         modes.clockwise == (modes.origin == VK_TESSELLATION_DOMAIN_ORIGIN_UPPER_LEFT);
     double total = 0, area = 0;
     for (uint32_t i = 0; i < count; i++) {
-        edges[i] = (struct edge){ corners[i], corners[i % 3 == 2 ? i - 2 : i + 1] };
-        const float *a = edges[i].from.at, *b = edges[i].to.at;
+        const float *a = corners[i].at, *b = corners[next_corner(i)].at;
         area += ((double)a[0] * b[1] - (double)a[1] * b[0]) / (is_positive ? 2 : -2);
         if (i % 3 == 2) {
-            assert_true(area > 0);
+            assert_true(area > 0 || (area == 0 && some_are_flat));
             total += area;
             area = 0;
         }
     }
     assert_true(total == (modes.domain == QUADS ? 1 : 0.5));
-    qsort(edges, count, sizeof *edges, compare_edges);
-    for (uint32_t i = 0; i < count; i++) {
-        struct edge back = { edges[i].to, edges[i].from };
-        assert_true(!i || compare_edges(&edges[i - 1], &edges[i]) != 0);
-        assert_true(is_on_border(modes.domain, &back) ==
-                    !bsearch(&back, edges, count, sizeof *edges, compare_edges));
-    }
+    if (!some_are_flat)
+        check_edges(modes.domain, corners, count);
 }
 
 /* Each joins neighbours on one line, and comes once. */
@@ -218,7 +245,7 @@ static void check_patch(struct modes modes, const struct levels *levels, struct 
     else if (modes.domain == ISOLINES)
         check_segments(modes, levels, corners, count);
     else
-        check_triangles(modes, corners, count);
+        check_triangles(modes, corners, count, has_no_inside(modes, levels));
     assert_int_equal(drop_repeats(corners, count), points);
     if (points)
         check_points(modes, levels, corners, points);
@@ -231,13 +258,14 @@ static float random_level(float most)
     return one_in(10) ? PICK(unusual) : one_in(3) ? floorf(level) : level;
 }
 
-/* The first patch is the smallest, and the second the largest that the device has time for. */
+/* The first patch is the smallest, the second the largest that the device has time for, and the
+ * last has inner levels of 1. */
 static struct levels random_levels(uint32_t patch)
 {
     float largest = counts_cycles() ? 20 : INFINITY, levels[6];
     for (size_t i = 0; i < LENGTH(levels); i++)
-        levels[i] = patch == 0   ? 1
-                    : patch == 1 ? largest
+        levels[i] = patch == 0 || (patch == PATCHES - 1 && i >= 4) ? 1
+                    : patch == 1                                   ? largest
                                  : random_level(patch == 2 ? fminf(largest, 50) : 7);
     return (struct levels){ { levels[0], levels[1], levels[2], levels[3] },
                             { levels[4], levels[5] } };
