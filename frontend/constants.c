@@ -44,8 +44,8 @@ static void read_scalar(struct reader *r, bool is_bool, bool specializable)
 
 static void read_filled(struct reader *r, bool undefined)
 {
-    /* Optimizers leave these behind for pointers and images. It is an error only to use one. */
-    if (kind_at(r, 1) != ID_UNDEFINED && !spirv_is_data_type(r, 1))
+    /* Optimizers leave these behind for types that have no values. Only a use is an error. */
+    if (kind_at(r, 1) != ID_UNDEFINED && (!spirv_is_data_type(r, 1) || spirv_type(r, 1)->unsized))
         return;
     const struct ir_type *type = constant_type(r);
     struct ir_instr **scalars = spirv_result(r, type);

@@ -183,3 +183,8 @@ def test_sampled_image_passed_by_value():
         "%0 = resource_index 3 var=@images",
         "%1 = resource_index 0 var=@sampler",
     ]
+
+
+def test_unused_undef_may_have_a_type_without_values():
+    body = "%array = OpUndef %words\n%block = OpUndef %Data\n%y = OpIAdd %uint %x %u1"
+    assert run(compute(body), [1]) == [2]

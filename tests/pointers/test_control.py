@@ -1,7 +1,7 @@
 """Demotion, termination, subgroups in every stage, and what newer SPIR-V versions add."""
 
 import pytest
-from command import CANNOT_RUN, glsl, heddle, printed, refused, report, write
+from command import CANNOT_RUN, VALIDATION_LAYER, glsl, heddle, printed, refused, report, write
 from pictures import read_png
 
 OUT = "layout(binding = 0) buffer Out { uint results[]; };\n"
@@ -98,3 +98,14 @@ def test_only_a_scope_past_the_workgroup_synchronizes_cores(scope, coherent):
     write("a.comp", glsl(declarations, "results[i] += 1;", 4))
     assembly = heddle("compile a.comp").stdout
     assert ("load_coherent" in assembly) == ("store_coherent" in assembly) == coherent
+
+
+@pytest.mark.parametrize("version", ["1.5", "1.6"])
+def test_newer_modules_are_valid_on_the_device(version):
+    """In 1.6, glslang gives the workgroup's size with LocalSizeId."""
+    source = glsl(OUT, "results[i] = gl_WorkGroupSize.x;")
+    write("a.comp", source.replace("local_size_x = 1", "local_size_x_id = 0"))
+    line = f"run a.comp --target-env spv{version} --spec 0=3 --buffer results=zeros:4"
+    done = heddle(f"{line} --print results", env=VALIDATION_LAYER)
+    assert "3 3 3 0" in done.stdout
+    assert "validation layer" not in done.stderr
