@@ -115,6 +115,9 @@ static unsigned working_bits(struct reader *r, uint32_t function)
     const struct rule *rule = &rules[function];
     if (function >= GLSLstd450Sin && function <= GLSLstd450Log2)
         return 32;
+    /* Vulkan wants their constants rounded to the operand's type. */
+    if (function == GLSLstd450Radians || function == GLSLstd450Degrees)
+        return bits_at(r, FIRST_OPERAND);
     bool never_rounds = rule->op == EXPANDED
                             ? function == GLSLstd450FClamp || function == GLSLstd450NClamp ||
                                   function == GLSLstd450Step

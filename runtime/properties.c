@@ -304,6 +304,10 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
              .shaderDenormFlushToZeroFloat32 = true, .shaderRoundingModeRTEFloat16 = true,
              .shaderRoundingModeRTEFloat32 = true);
         break;
+    case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_PROPERTIES:
+        /* None is faster than its multiplications written out. */
+        FILL(VkPhysicalDeviceShaderIntegerDotProductProperties, false);
+        break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES:
         FILL(VkPhysicalDeviceMultiviewProperties, .maxMultiviewViewCount = MAX_VIEWS,
              .maxMultiviewInstanceIndex = UINT32_MAX);

@@ -31,9 +31,13 @@ static struct ir_instr *extend(struct ir_builder *b, struct narrow x, enum above
         return expand_field(b, x.word, 0, x.bits);
     /* A field of a wider word goes to the top in one step. */
     struct ir_instr *word = ir_resolve(x.word);
-    if (word->op == IR_OP_USHR && ir_is_const(word->src[1]) && word->src[1]->value <= 32 - x.bits)
-        return expand_signed_field(b, word->src[0], word->src[1]->value, x.bits);
-    return expand_signed_field(b, word, 0, x.bits);
+    unsigned offset = 0;
+    while (word->op == IR_OP_USHR && ir_is_const(word->src[1]) &&
+           word->src[1]->value <= 32 - x.bits - offset) {
+        offset += word->src[1]->value;
+        word = ir_resolve(word->src[0]);
+    }
+    return expand_signed_field(b, word, offset, x.bits);
 }
 
 /* What an operation needs above its narrow sources, and then leaves above its result. */

@@ -129,13 +129,37 @@ static struct ir_instr *byte_address(struct ir_builder *b, const struct ir_instr
     return OP(IADD, access->src[IR_SRC_OFFSET], access->src[IR_SRC_UNIFORM_OFFSET]);
 }
 
+/* A number that agrees with `value` under `mask`, without the terms that do not reach those bits.
+ * What is left is often uniform, or the same all through a loop. */
+static struct ir_instr *low_terms(struct ir_builder *b, struct ir_instr *value, uint32_t mask,
+                                  unsigned depth)
+{
+    struct low_bits known = low_bits_of(value, depth);
+    if ((known.mask & mask) == mask)
+        return U32(known.value & mask);
+    if (depth++ == MAX_DEPTH)
+        return value;
+    struct ir_instr *const *src = value->src;
+    if (value->op == IR_OP_ISHL && ir_is_value(src[1], 1))
+        return OP(ISHL, low_terms(b, src[0], mask >> 1, depth), src[1]);
+    if (value->op != IR_OP_IADD)
+        return value;
+    struct ir_instr *first = low_terms(b, src[0], mask, depth);
+    return OP(IADD, first, low_terms(b, src[1], mask, depth));
+}
+
+/* How far up its word an access lies, in bits, modulo 32. */
+static struct ir_instr *shift_in_word(struct ir_builder *b, const struct ir_instr *access)
+{
+    return OP(ISHL, low_terms(b, byte_address(b, access), WORD_BYTES - 1, 0), U32(3));
+}
+
 static struct ir_instr *lower_load(const struct ir_pass *pass, struct ir_builder *b,
                                    const struct ir_instr *load)
 {
     struct address a = address_of(load);
     struct ir_instr *word = access_word(pass, b, load, &a, IR_OP_LOAD, NULL);
-    struct ir_instr *shift =
-        a.is_placed ? U32(8 * a.byte) : OP(ISHL, byte_address(b, load), U32(3));
+    struct ir_instr *shift = a.is_placed ? U32(8 * a.byte) : shift_in_word(b, load);
     return ir_convert(b, IR_OP_U2U, ir_is_value(shift, 0) ? word : OP(USHR, word, shift),
                       load->bits);
 }
@@ -248,7 +272,7 @@ static void lower_lone_store(const struct ir_pass *pass, struct ir_instr *store,
 {
     struct ir_builder builder = ir_builder_before(pass->shader, store), *b = &builder;
     unsigned bits = ir_access_bits(store), lanes = 32 / bits;
-    struct ir_instr *address = byte_address(b, store), *shift = OP(ISHL, address, U32(3));
+    struct ir_instr *address = byte_address(b, store), *shift = shift_in_word(b, store);
     struct ir_instr *data = ir_convert(b, IR_OP_U2U, store->src[IR_SRC_DATA], 32);
     struct ir_instr *own = ir_is_value(data, 0) ? data : OP(ISHL, data, shift), *word = own,
                     *together = NULL;

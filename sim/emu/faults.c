@@ -91,6 +91,16 @@ static uint32_t check_size(const struct search *s, const uint32_t *offsets, uint
     return s->lanes & ~outside;
 }
 
+/* A store of 8 or 16 bits starts by clearing its bytes of the word. */
+static bool clears_bytes(const struct search *s, uint32_t lane)
+{
+    const struct isa_instruction *in = &s->op->in;
+    if (in->opcode != ISA_OP_ATOMIC_AND || in->dst != ISA_ZERO)
+        return false;
+    uint32_t kept = s->warp->vectors[in->c - ISA_V0][lane];
+    return kept != UINT32_MAX && kept == (kept & 0x01010101U) * UINT8_MAX;
+}
+
 static void check_shared(const struct search *s, const uint32_t *offsets)
 {
     uint32_t bytes = command_program_get_shared_bytes(s->emu->program);
@@ -101,7 +111,7 @@ static void check_shared(const struct search *s, const uint32_t *offsets)
 
     for (uint32_t lanes = check_size(s, offsets, bytes); lanes; lanes &= lanes - 1) {
         uint32_t lane = __builtin_ctz(lanes), word = offsets[lane] / WORD_BYTES;
-        if (reads && !is_written[word]) {
+        if (reads && !is_written[word] && !clears_bytes(s, lane)) {
             report(s, (struct sim_fault){ SIM_FAULT_UNWRITTEN, .lane = lane, ISA_SLOT_SHARED, 0,
                                           offsets[lane], bytes });
             reads = false;

@@ -31,6 +31,7 @@ def test_arithmetic_on_every_half():
         "B((x - y) * y + x)": bits((x - y) * y + x),
         "floatBitsToUint(float(x + y))": np.where(np.isnan(x + y), 0x7FC00000, (x + y).astype(F32).view(np.uint32)),
         "floatBitsToUint(float(x * y))": np.where(np.isnan(x * y), 0x7FC00000, (x * y).astype(F32).view(np.uint32)),
+        "B(degrees(x))": bits(x * F16(180 / np.pi)),
         "B(floor(x))": bits(np.floor(x)),
         "B(-abs(x))": x.view(U16) | 0x8000,
         "B(y < 1.0hf ? x : y * y)": np.where(y < 1, x.view(U16), bits(y * y)),
