@@ -143,6 +143,9 @@ static void apply_execution_mode(struct reader *r)
             !r->options->declarations_only)
             unsupported(r, "denormals of %u bits are always %s", word(r, 3),
                         word(r, 3) == 32 ? "flushed" : "kept");
+        /* An inexact rewrite may skip a flush. */
+        if (mode == SpvExecutionModeDenormFlushToZero)
+            r->must_flush = r->all_exact = true;
         break;
     case SpvExecutionModeSignedZeroInfNanPreserve: r->all_exact = true; break;
     default: break;

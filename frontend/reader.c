@@ -1,6 +1,8 @@
 /* reader.c: errors, strings and the table of ids. */
 #include "frontend/reader.h"
 
+#include "ir/arith.h"
+
 void spirv_fail(struct reader *r, enum diag_status status, const char *format, ...)
 {
     va_list args;
@@ -107,6 +109,18 @@ struct id *spirv_claim(struct reader *r, uint32_t position)
     return id;
 }
 
+/* Arithmetic flushes denormals by itself, but these may only pass an operand on or set its sign. */
+static void flush_result(struct reader *r, const struct value *result)
+{
+    bool may_copy = r->opcode == SpvOpFNegate || r->opcode == SpvOpExtInst ||
+                    r->opcode == SpvOpGroupNonUniformFMin || r->opcode == SpvOpGroupNonUniformFMax;
+    if (!may_copy || class_of(result->type) != CLASS_FLOAT || result->type->widths != 32)
+        return;
+    for (uint32_t i = 0; i < result->type->scalars; i++)
+        result->scalars[i] = ir_op(&r->b, IR_OP_FMUL, result->scalars[i],
+                                   ir_const(r->shader, 32, arith_as_bits(1)));
+}
+
 void spirv_define(struct reader *r, void (*read)(struct reader *r))
 {
     uint32_t position = r->opcode == SPIRV_OP_EXT_INST_WITH_FORWARD_REFS
@@ -124,6 +138,8 @@ void spirv_define(struct reader *r, void (*read)(struct reader *r))
     read(r);
     if (r->has_other_widths && result->kind == ID_VALUE)
         spirv_fit_result(r, &result->value);
+    if (r->must_flush && r->function && result->kind == ID_VALUE)
+        flush_result(r, &result->value);
     result->hidden = false;
     r->result = NULL;
     if (r->function)

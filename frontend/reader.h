@@ -161,6 +161,7 @@ struct reader {
     VEC(uint32_t) execution_modes;
     const struct value *workgroup_size; /* the built-in constant */
     bool all_exact;
+    bool must_flush;                     /* no operation on floats may give a denormal */
     bool has_other_widths;               /* some type has 8, 16 or 64 bits */
     bool has_shared_blocks;              /* so shared memory has an explicit layout */
     const struct ir_type *pointer_words; /* made on first use */

@@ -74,5 +74,5 @@ def test_narrow_specialization_constants_size_an_array():
         "s[i] = int16_t(i) * STEP; barrier(); d[i] = s[3 - i] + int(SCALE * 4.0hf) + int(s.length());",
         4,
     )
-    found = run(text, np.zeros(4, np.int32), "--spec 0=60 --spec 1=-100 --spec 2=2.5")
+    found = run(text, np.zeros(4, np.int32), "--spec 0=60 --spec 1=-100 --spec 2=2.5 --target-env spv1.4")
     assert list(found) == [-286, -186, -86, 14]
