@@ -1,5 +1,6 @@
 /* Geometry shaders against models: what they get and emit for every topology, and the order in
  * which it is drawn. With small batches, a draw takes many slices, chunks and batches. */
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,6 +66,7 @@ static void emit(const struct model *model, struct stream *stream, uint32_t valu
 static void invoke(struct model *model, const uint32_t *numbers, uint32_t id, uint32_t invocation)
 {
     uint32_t corners = inputs[model->topology].corners, hash = next(id << 8, invocation + 1);
+    assert(corners > 0);
     for (uint32_t i = 0; i < corners; i++)
         hash = next(hash, numbers[i]);
     hash = next(hash, numbers[hash % corners]);
@@ -99,6 +101,7 @@ static void model_instance(struct model *model, const uint32_t *vertices, uint32
                            uint32_t instance)
 {
     const struct input *input = &inputs[model->topology];
+    const uint32_t high = instance << 16; /* as in numbered.vert */
     for (uint32_t start = 0, end = 0, id = 0; start < length; start = ++end) {
         while (end < length && vertices[end] != RESTART)
             end++;
@@ -107,8 +110,7 @@ static void model_instance(struct model *model, const uint32_t *vertices, uint32
         for (uint32_t i = 0; i < count; i++, id++) {
             uint32_t numbers[6];
             for (uint32_t c = 0; c < input->corners; c++)
-                numbers[c] = vertices[start + element_of(model->topology, i, count, c)] | instance
-                                                                                              << 16;
+                numbers[c] = vertices[start + element_of(model->topology, i, count, c)] | high;
             for (uint32_t invocation = 0; invocation < model->invocations; invocation++)
                 invoke(model, numbers, id, invocation);
         }
@@ -122,7 +124,7 @@ static void random_draw(VkCommandBuffer commands, struct model *model, bool rest
     uint32_t count = random_between(is_long ? most / 2 : 0, most), first_instance = one_in(2);
     uint32_t instances =
         is_long ? random_between(1, 2) : random_between(0, 90 / model->invocations);
-    uint32_t strip_length = one_in(2) ? 11 : 200, vertices[MOST_ELEMENTS];
+    uint32_t strip_length = one_in(2) ? 11 : 200, vertices[MOST_ELEMENTS] = { 0 };
     bool indexed = restarts || one_in(2);
     struct buffer indices = make_buffer((first + count + 1) * sizeof(uint32_t));
     for (uint32_t i = 0; i < count; i++) {

@@ -26,10 +26,18 @@ test('untrusted modules', executable('test_untrusted', 'test_untrusted.c',
 
 # Through the command, with the helpers of its own tests.
 foreach name : ['control_flow', 'glsl', 'instructions', 'limits', 'refusals', 'stages', 'traps',
-                'drawn_traps', 'resource_traps']
+                'resource_traps']
   test(name, python,
     args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o',
            cli_helpers, files(f'test_@name@.py')],
     env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
     suite: ['frontend'] + (name == 'refusals' ? [] : ['slow']), timeout: 600)
+endforeach
+
+foreach suite, choice : {'slow': 'every_stage', 'long': 'not every_stage'}
+  test(f'drawn traps, @suite@', python,
+    args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers, '-k', choice,
+           files('test_drawn_traps.py')],
+    env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
+    suite: suite == 'long' ? suite : ['frontend', suite], timeout: 600)
 endforeach

@@ -58,7 +58,9 @@ def for_each_vertex(body):
 def last_stage(stage, declarations, body):
     """Shaders of which `stage` runs the body for each vertex v of a triangle over the picture."""
     if stage == "vertex":
-        return {"vertex": source(declarations, f"int v = gl_VertexIndex; gl_Position = {COVER};{body}")}
+        return {
+            "vertex": source(declarations, f"int v = gl_VertexIndex; gl_Position = {COVER};{body}")
+        }
     if stage == EVALUATION:
         return {
             "vertex": source("", ""),
@@ -87,11 +89,14 @@ LOOSE = """layout(location = 0) IO vec4 a; layout(location = 3) flat IO vec3 col
 def test_block_members_have_their_own_locations_and_interpolation(stage, block_is_read):
     written, read = (LOOSE, BLOCK) if block_is_read else (BLOCK, LOOSE)
     names = {BLOCK: ("block.a", "block.b[2]", "block.c"), LOOSE: ("a", "column", "c")}
-    body = "{} = vec4(v & 1); {} = vec3(7 + v); {} = vec3(0, 1, 2 * (v & 1));".format(*names[written])
+    body = "{} = vec4(v & 1); {} = vec3(7 + v); {} = vec3(0, 1, 2 * (v & 1));".format(
+        *names[written]
+    )
     colors, _ = draw(
         **last_stage(stage, written.replace("IO", "out"), body),
         fragment=source(
-            read.replace("IO", "in") + COLOR, "color = vec4({}.w, {}.y, {}.yz);".format(*names[read])
+            read.replace("IO", "in") + COLOR,
+            "color = vec4({}.w, {}.y, {}.yz);".format(*names[read]),
         ),
     )
     flat = colors[0, 0, 1]
@@ -189,7 +194,8 @@ def test_clip_and_cull_distances_keep_their_sizes_and_meanings(stage):
     arrays = "IO float gl_ClipDistance[2], gl_CullDistance[3];"
     body = """gl_ClipDistance = float[](5, (v & 1) - 0.25);
         gl_CullDistance = float[](6, 7, 0.25 - (v & 1));"""
-    read = "color = vec4(gl_ClipDistance[0], gl_ClipDistance[1], gl_CullDistance[1], gl_CullDistance[2]);"
+    read = """color = vec4(gl_ClipDistance[0], gl_ClipDistance[1],
+        gl_CullDistance[1], gl_CullDistance[2]);"""
     colors, _ = draw(
         **last_stage(stage, arrays.replace("IO", "out"), body),
         fragment=source(arrays.replace("IO", "in") + COLOR, read),

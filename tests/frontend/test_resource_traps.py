@@ -56,7 +56,8 @@ def four_images(body, marked, sampled, kind, expected):
             %sampler = OpVariable %sampler_pointer UniformConstant""",
     )
     images = "".join(
-        f"IMAGE image{n} FORMAT R32_UINT DIM_2D WIDTH 32 HEIGHT 1 FILL {100 * n}\n" for n in range(4)
+        f"IMAGE image{n} FORMAT R32_UINT DIM_2D WIDTH 32 HEIGHT 1 FILL {100 * n}\n"
+        for n in range(4)
     )
     run_script(
         shader,
@@ -104,7 +105,9 @@ def test_buffer_read_sees_an_image_write_to_the_same_memory():
 
 @pytest.mark.parametrize("flag", ["-g", "-gVS"])
 def test_debug_information_leaves_the_result_alone(flag):
-    declarations = "layout(binding = 0) buffer Data { uint data[]; }; uint f(uint x) { return x * x; }"
+    declarations = (
+        "layout(binding = 0) buffer Data { uint data[]; }; uint f(uint x) { return x * x; }"
+    )
     glslang(glsl(declarations, "data[i] = f(data[i]);", 2), "comp", flag)
     line = "run b.spv --no-validate --buffer 0.0=3,5 --print 0.0"
     assert "9 25" in heddle(line).stdout

@@ -1,4 +1,7 @@
-"""Geometry shaders through the command: their interfaces, tools and limits."""
+"""Geometry shaders through the command: their interfaces, tools and limits.
+
+Those called `long` are left out of the routine suite.
+"""
 
 import re
 
@@ -26,7 +29,9 @@ def passing(script, declarations, body):
     return with_geometry(
         script,
         f"{TRIANGLES}\n{declarations}",
-        f"for (int v = 0; v < 3; v++) {{ gl_Position = gl_in[v].gl_Position; {body} EmitVertex(); }}",
+        f"""for (int v = 0; v < 3; v++) {{
+            gl_Position = gl_in[v].gl_Position; {body} EmitVertex();
+        }}""",
     )
 
 
@@ -61,7 +66,9 @@ GEOMETRY_CASES = {
     ),
     "clip and cull distances": passing(
         CASES["clip and cull distances"],
-        """in gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[2], gl_CullDistance[1]; } gl_in[];
+        """in gl_PerVertex {
+            vec4 gl_Position; float gl_ClipDistance[2], gl_CullDistance[1];
+        } gl_in[];
         out float gl_ClipDistance[2], gl_CullDistance[1];""",
         """gl_ClipDistance[0] = gl_in[v].gl_ClipDistance[gl_PrimitiveIDIn];
         gl_ClipDistance[1] = gl_in[v].gl_ClipDistance[1];
@@ -81,7 +88,8 @@ GEOMETRY_CASES = {
     "point size in and out": with_geometry(
         CASES["a point"].replace("gl_PointSize = 4", "gl_PointSize = 2"),
         POINTS,
-        "gl_Position = gl_in[0].gl_Position; gl_PointSize = 2 * gl_in[0].gl_PointSize; EmitVertex();",
+        """gl_Position = gl_in[0].gl_Position; gl_PointSize = 2 * gl_in[0].gl_PointSize;
+        EmitVertex();""",
     ),
     "vertices past the declared number are dropped": with_geometry(
         case("", "", "right = true; atomicAdd(counts[0], 1);", counted(2), points=True),
@@ -110,7 +118,7 @@ GEOMETRY_CASES = {
 
 @pytest.mark.parametrize("flags", ["--lint", "--no-optimize --set subgroup_size=8 --set lanes=4"])
 @pytest.mark.parametrize("name", GEOMETRY_CASES)
-def test_shader_sees_what_it_should(name, flags):
+def test_long_shader_sees_what_it_should(name, flags):
     write("case.amber", GEOMETRY_CASES[name])
     heddle(f"run case.amber --target-env spv1.3 --validate-ir {flags}")
 
@@ -123,9 +131,15 @@ def write_stages(layout, body):
 
 @pytest.mark.parametrize(
     ("kind", "size"),
-    {"points": 1, "lines": 2, "triangles": 3, "lines_adjacency": 4, "triangles_adjacency": 6}.items(),
+    {
+        "points": 1,
+        "lines": 2,
+        "triangles": 3,
+        "lines_adjacency": 4,
+        "triangles_adjacency": 6,
+    }.items(),
 )
-def test_bare_shaders_get_the_primitives_that_they_take_and_print(kind, size):
+def test_long_bare_shaders_get_the_primitives_that_they_take_and_print(kind, size):
     write_stages(
         f"layout({kind}) in; layout(line_strip, max_vertices = 2) out;",
         'debugPrintfEXT("%d %1.0f", gl_PrimitiveIDIn, gl_in[gl_in.length() - 1].gl_Position.x);',
@@ -136,7 +150,7 @@ def test_bare_shaders_get_the_primitives_that_they_take_and_print(kind, size):
     assert {(entry["shader"], entry["line"]) for entry in printed} == {("geometry", 5)}
 
 
-def test_a_mesh_gives_triangles_or_its_vertices():
+def test_long_a_mesh_gives_triangles_or_its_vertices():
     write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 4 3\n")
     line = "run a.vert a.geom a.frag --size 8x8 --mesh m.obj"
     for layout, count in (POINTS, 4), (TRIANGLES, 2):
@@ -150,7 +164,8 @@ def test_a_mesh_gives_triangles_or_its_vertices():
 def test_profile_has_the_stage_and_its_lines():
     shaders = f"{EXAMPLES}/lit.vert {EXAMPLES}/facets.geom {EXAMPLES}/lit.frag"
     text = heddle(f"profile {shaders} --mesh {EXAMPLES}/knot.obj --size 32x32 --top 40").stdout
-    assert re.search(r"facets.geom: \d+ instructions", text) and re.search(r"facets.geom:\d+ +Emit", text)
+    assert re.search(r"facets.geom: \d+ instructions", text)
+    assert re.search(r"facets.geom:\d+ +Emit", text)
 
 
 def test_a_lone_shader_compiles():
