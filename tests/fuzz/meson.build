@@ -1,7 +1,7 @@
 # With -fsanitize=fuzzer-no-link, which tests/fuzz/run sets, libFuzzer supplies main.
 is_fuzzing = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
 fuzz_seeds = custom_target('seeds', output: 'seeds', input: ['seeds.py', heddle, test_modules],
-  depend_files: 'everything.amber',
+  depend_files: 'everything.amber', depends: heddle_icd,
   command: [python, '-B', '@INPUT0@', '@INPUT1@', '@OUTPUT@', test_modules])
 
 foreach name, target : {
