@@ -1,5 +1,6 @@
 #include "compiler/passes.h"
 
+#include "compiler/doubles/lower.h"
 #include "compiler/stages/lowering.h"
 #include "heddle/passes.h"
 #include "ir/pass.h"
@@ -80,7 +81,7 @@ static void lower_widths(const struct pipeline *p)
         RUN(hoist_invariants);
     RUN(lower_local_arrays);
     RUN(lower_long_scans);
-    /* lower_doubles goes here. */
+    run(p, "lower_doubles", lower_doubles);
     clean_up(p);
     RUN(lower_halves);
     RUN(lower_pairs);
@@ -241,6 +242,7 @@ bool compiler_has_pass(const char *name)
 {
     static const char *const others[] = { "input",
                                           "all",
+                                          "lower_doubles",
                                           "lower_vertex",
                                           "lower_tess_control",
                                           "lower_tess_evaluation",

@@ -63,6 +63,7 @@ static const uint32_t readable[] = {
     SpvCapabilityInt16,
     SpvCapabilityInt64,
     SpvCapabilityFloat16,
+    SpvCapabilityFloat64,
     SpvCapabilityStorageBuffer8BitAccess,
     SpvCapabilityUniformAndStorageBuffer8BitAccess,
     SpvCapabilityStoragePushConstant8,

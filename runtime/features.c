@@ -19,6 +19,7 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_shaderInt16] = ANY_CORE,
     [FEATURE_shaderInt64] = ANY_CORE,
     [FEATURE_shaderFloat16] = ANY_CORE,
+    [FEATURE_shaderFloat64] = ANY_CORE,
     [FEATURE_shaderIntegerDotProduct] = ANY_CORE,
     [FEATURE_shaderSubgroupExtendedTypes] = ANY_CORE,
     [FEATURE_storageBuffer8BitAccess] = ANY_CORE,

@@ -302,7 +302,8 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
              .shaderSignedZeroInfNanPreserveFloat16 = true,
              .shaderSignedZeroInfNanPreserveFloat32 = true, .shaderDenormPreserveFloat16 = true,
              .shaderDenormFlushToZeroFloat32 = true, .shaderRoundingModeRTEFloat16 = true,
-             .shaderRoundingModeRTEFloat32 = true);
+             .shaderRoundingModeRTEFloat32 = true, .shaderSignedZeroInfNanPreserveFloat64 = true,
+             .shaderDenormPreserveFloat64 = true, .shaderRoundingModeRTEFloat64 = true);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_PROPERTIES:
         /* None is faster than its multiplications written out. */

@@ -37,7 +37,6 @@ def message_for(source):
         "Kernel",
         "Addresses",
         "Linkage",
-        "Float64",
         "Int64Atomics",
     ],
 )

@@ -107,17 +107,17 @@ class Expressions:
         choices = [bits, bits, 1 << bits, (2 << bits) - 1, self.random.getrandbits(32)]
         return self.choose([*choices, self.choose(EDGES)])
 
-    def fill(self, pattern, depth=1, uniform=False):
-        def make(kind):
-            if kind in "au":
-                return self.value(depth, uniform or kind == "u")
-            if kind in "sb":
-                return (self.small if kind == "s" else self.condition)(depth, uniform)
-            if kind == "n":
-                return f"{self.random.randrange(16)}u"
-            return f"{self.constant() or int(kind == 'd')}u"
+    def operand(self, kind, depth, uniform):
+        if kind in "au":
+            return self.value(depth, uniform or kind == "u")
+        if kind in "sb":
+            return (self.small if kind == "s" else self.condition)(depth, uniform)
+        if kind == "n":
+            return f"{self.random.randrange(16)}u"
+        return f"{self.constant() or int(kind == 'd')}u"
 
-        return pattern.format_map(Operands(make))
+    def fill(self, pattern, depth=1, uniform=False):
+        return pattern.format_map(Operands(lambda kind: self.operand(kind, depth, uniform)))
 
     def value(self, depth, uniform=False):
         if depth <= 0 or self.chance(0.15):

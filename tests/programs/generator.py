@@ -129,7 +129,8 @@ class Generator(expressions.Expressions):
     def __init__(self, seed):
         super().__init__(seed)
         self.wanted = {feature for feature in OPTIONAL if self.chance(0.6)}
-        self.size = self.choose(SIZES if self.chance(0.85) else RARE_SIZES)
+        self.size = self.choose_size()
+        self.head = shell.HEAD.format(*self.size)
         self.group = self.size[0] * self.size[1] * self.size[2]
         self.variables = [f"v{n}" for n in range(self.choose([3, 4, 6, 6, 8, 12, 24, 70]))]
         self.flags = ["b0", "b1"]
@@ -141,6 +142,9 @@ class Generator(expressions.Expressions):
         self.add_features()
         for feature, patterns in self.places.items():
             self.reads[feature] = self.reads.get(feature, []) + patterns
+
+    def choose_size(self):
+        return self.choose(SIZES if self.chance(0.85) else RARE_SIZES)
 
     def add_features(self):
         if "floats" in self.wanted:
@@ -349,7 +353,7 @@ class Generator(expressions.Expressions):
         ]
         outputs = [*names, "uint(b0) + 2u * uint(b1)"]
         lines = [
-            shell.HEAD.format(*self.size),
+            self.head,
             *self.declarations,
             f"uint {', '.join(names)};\nbool b0, b1;",
             *functions,

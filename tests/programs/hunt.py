@@ -19,6 +19,7 @@ from pathlib import Path
 
 import shell
 from generator import random_program
+from typed_generator import random_typed_program
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(os.environ.get("HEDDLE_COMMAND", ROOT / "build/heddle")).resolve()
@@ -49,7 +50,9 @@ def source_for(device, program):
 class Runner:
     """runner.c, which starts again after a failure."""
 
-    process = None
+    def __init__(self, lavapipe_manifest=None):
+        self.process = None
+        self.manifests = [BUILD / "heddle_icd.json", *filter(None, [lavapipe_manifest])]
 
     def close(self):
         if self.process:
@@ -62,7 +65,7 @@ class Runner:
         if not self.process:
             self.errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
             self.process = subprocess.Popen(
-                [BUILD / "tests/programs/runner", BUILD / "heddle_icd.json"],
+                [BUILD / "tests/programs/runner", *self.manifests],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self.errors,
@@ -150,7 +153,8 @@ def shrink(runner, devices, program, failure):
 
 class Hunt:
     def __init__(self, flags):
-        self.flags, self.runner, self.passes = flags, Runner(), optional_passes()
+        self.flags, self.runner, self.passes = flags, Runner(flags.manifest), optional_passes()
+        self.prefix = "types-" if flags.types else ""  # of its files
         self.counts, self.features, self.failures = Counter(), Counter(), {}
 
     def device(self, name, flag="", *settings):
@@ -176,7 +180,8 @@ class Hunt:
             every = getattr(self.flags, kind)
             return every and seed % every == 0
 
-        program, plain = random_program(seed), self.device("emu")
+        program = (random_typed_program if self.flags.types else random_program)(seed)
+        plain = self.device("emu")
         configured = f"emu,validate-ir,{random_config(seed, self.passes)}"
         devices = [self.device("emu", "no-optimize"), plain, configured]
         devices += [self.device("check")] * bool(is_due("check"))
@@ -200,7 +205,7 @@ class Hunt:
         self.failures[str(seed)] = str(failure)
         if self.flags.shrink:
             program = shrink(self.runner, [first, failure.device], program, failure)
-        path = self.flags.output / f"{seed}.comp"
+        path = self.flags.output / f"{self.prefix}{seed}.comp"
         path.write_text(source_for(failure.device, program))
         print(f"{path}: {failure}", flush=True)
 
@@ -208,7 +213,7 @@ class Hunt:
         """Saves its state after each batch."""
         first, end = self.flags.seeds
         job = {key: vars(self.flags)[key] for key in ["set", "check", "lavapipe", "passes"]}
-        path = self.flags.output / f"from-{first}.json"
+        path = self.flags.output / f"{self.prefix}from-{first}.json"
         self.flags.output.mkdir(parents=True, exist_ok=True)
         if self.flags.resume and path.exists():
             state = json.loads(path.read_text())
@@ -238,6 +243,12 @@ def seed_range(text):
     return first, end
 
 
+def existing_file(text):
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {text}")
+    return Path(text).resolve()
+
+
 def parse_flags(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -249,6 +260,8 @@ def parse_flags(arguments=None):
     ]:
         text = f"also run every Nth seed {action}; 0 for none (default {default})"
         add(f"--{name}", type=int, default=default, metavar="N", help=text)
+    add("--types", action="store_true", help="use 8-, 16- and 64-bit types and buffer references")
+    add("--manifest", type=existing_file, metavar="FILE", help="of lavapipe, if not the system's")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change the config")
     add("--resume", action="store_true", help="go on from the last whole batch of an earlier run")
     add("--shrink", action="store_true", help="make failing programs smaller")

@@ -1,5 +1,5 @@
-/* runner.c: runs one random program after another, on devices that stay open. The argument is
- * Heddle's manifest. A request on standard input is the line
+/* runner.c: runs one random program after another, on devices that stay open. The arguments are
+ * Heddle's manifest and, if it is not the system's, lavapipe's. A request on standard input is
  *
  *     DEVICE,FLAGS,SETTINGS GROUPS SOURCE_BYTES
  *
@@ -22,7 +22,8 @@ enum {
     COLUMNS = 4,
     COLUMN_BYTES = 256 * 4,
     ROW_START = TOTAL_BYTES + COLUMNS * COLUMN_BYTES,
-    OUTPUT_BYTES = ROW_START + 256 * 16 * 4,
+    PACKED_START = ROW_START + 256 * 16 * 4,
+    OUTPUT_BYTES = PACKED_START + 32768,
     CYCLE_LIMIT = 50 * 1000 * 1000,
     SECONDS_LIMIT = 300,
 };
@@ -60,10 +61,35 @@ static void choose_options(char *name)
     OK(INSTANCE_FUNCTION(vkSetOptionsHEDDLE)(vk.physical, &options));
 }
 
+static struct buffer make_addressable_buffer(size_t bytes, VkDeviceAddress *address)
+{
+    VkBufferCreateInfo info = { VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes,
+                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                         VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT };
+    struct buffer buffer;
+    OK(vkCreateBuffer(vk.device, &info, NULL, &buffer.handle));
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(vk.device, buffer.handle, &needs);
+    VkMemoryAllocateFlagsInfo flags = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT };
+    VkMemoryAllocateInfo allocation = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+                                        needs.memoryTypeBits >> 1 };
+    VkDeviceMemory memory;
+    OK(vkAllocateMemory(vk.device, &allocation, NULL, &memory));
+    OK(vkMapMemory(vk.device, memory, 0, VK_WHOLE_SIZE, 0, (void **)&buffer.bytes));
+    OK(vkBindBufferMemory(vk.device, buffer.handle, memory, 0));
+    *address = DEVICE_FUNCTION(vkGetBufferDeviceAddressKHR)(
+        vk.device, &(VkBufferDeviceAddressInfo){ VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                                 .buffer = buffer.handle });
+    return buffer;
+}
+
 static void describe_buffers(struct device *d)
 {
     d->input = make_buffer(INPUT_BYTES);
-    d->output = make_buffer(OUTPUT_BYTES);
+    struct buffer address = make_buffer(sizeof(VkDeviceAddress));
+    d->output = make_addressable_buffer(OUTPUT_BYTES, (VkDeviceAddress *)address.bytes);
+    *(VkDeviceAddress *)address.bytes += PACKED_START;
     VkBuffer in = d->input.handle, out = d->output.handle;
     VkDescriptorBufferInfo tables[TABLES], columns[COLUMNS];
     for (size_t i = 0; i < TABLES; i++)
@@ -72,19 +98,26 @@ static void describe_buffers(struct device *d)
         columns[i] = (VkDescriptorBufferInfo){ out, TOTAL_BYTES + i * COLUMN_BYTES, COLUMN_BYTES };
 
     const VkDescriptorSetLayoutBinding bindings[] = {
-        BINDING(0, STORAGE, 1),      BINDING(1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1),
-        BINDING(2, STORAGE, 1),      BINDING(3, STORAGE, 1),
-        BINDING(4, STORAGE, TABLES), BINDING(5, STORAGE, COLUMNS),
+        BINDING(0, STORAGE, 1),
+        BINDING(1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1),
+        BINDING(2, STORAGE, 1),
+        BINDING(3, STORAGE, 1),
+        BINDING(4, STORAGE, TABLES),
+        BINDING(5, STORAGE, COLUMNS),
         BINDING(6, STORAGE, 1),
+        BINDING(7, STORAGE, 1),
+        BINDING(8, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1),
     };
     const VkDescriptorBufferInfo *ranges[] = {
         &(VkDescriptorBufferInfo){ in, 0, INPUT_BYTES },
         &(VkDescriptorBufferInfo){ in, 0, INPUT_BYTES },
-        &(VkDescriptorBufferInfo){ out, ROW_START, VK_WHOLE_SIZE },
+        &(VkDescriptorBufferInfo){ out, ROW_START, PACKED_START - ROW_START },
         &(VkDescriptorBufferInfo){ out, 0, TOTAL_BYTES },
         tables,
         columns,
         &(VkDescriptorBufferInfo){ out, TOTAL_BYTES, ROW_START - TOTAL_BYTES },
+        &(VkDescriptorBufferInfo){ out, PACKED_START, VK_WHOLE_SIZE },
+        &(VkDescriptorBufferInfo){ address.handle, 0, VK_WHOLE_SIZE },
     };
     VkDescriptorSetLayout layout = make_set_layout(LENGTH(bindings), bindings, NULL);
     d->layout = make_layout(1, &layout);
@@ -95,7 +128,7 @@ static void describe_buffers(struct device *d)
 }
 
 /* Points the harness at the device, and opens it if it is new. */
-static struct device *use_device(char *name, const char *manifest)
+static struct device *use_device(char *name, char *const *manifests)
 {
     static struct device devices[64];
     struct device *d = devices;
@@ -107,7 +140,8 @@ static struct device *use_device(char *name, const char *manifest)
 
     snprintf(d->name, sizeof d->name, "%s", name);
     d->is_heddle = strcmp(name, "lavapipe") != 0;
-    OK(d->is_heddle ? setenv("VK_DRIVER_FILES", manifest, true) : unsetenv("VK_DRIVER_FILES"));
+    const char *manifest = manifests[!d->is_heddle];
+    OK(manifest ? setenv("VK_DRIVER_FILES", manifest, true) : unsetenv("VK_DRIVER_FILES"));
     VkApplicationInfo application = { VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_1 };
     VkInstanceCreateInfo info = { VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -191,11 +225,11 @@ static void run_program(const struct device *d, char *source, uint32_t groups)
 
 int main(int argument_count, char **arguments)
 {
-    assert_int_equal(argument_count, 2);
+    assert_in_range(argument_count, 2, 3);
     char line[1024];
     while (fgets(line, sizeof line, stdin)) {
         char *rest = line;
-        struct device *d = use_device(strsep(&rest, " "), arguments[1]);
+        struct device *d = use_device(strsep(&rest, " "), arguments + 1);
         uint32_t groups = strtoul(rest, &rest, 10);
         size_t source_bytes = strtoul(rest, NULL, 10);
         char *source = calloc(source_bytes + 1, 1);

@@ -6,7 +6,8 @@ uniform, and SECOND_EXIT keeps a lane that leaves a loop early from losing what 
 """
 
 INPUT_WORDS = 512
-PARTS = {"totals": 64, "columns": 4 * 256, "results": 256 * 16}  # of the output, in words
+# Of the output, in words.
+PARTS = {"totals": 64, "columns": 4 * 256, "results": 256 * 16, "packed": 8192}
 
 HEAD = """\
 #extension GL_EXT_control_flow_attributes : require
@@ -59,6 +60,19 @@ uint nought = 0u; // glslang refuses a negative index if it is constant
 #define lane gl_SubgroupInvocationID
 #endif
 const uint PRIMES[8] = uint[](2u, 3u, 5u, 7u, 11u, 13u, 0x7fffffffu, 0xfffffffbu);
+"""
+
+# Goes before HEAD. `address` is that of the output's packed part, which is also at binding 7.
+TYPES_HEAD = """\
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_buffer_reference2 : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_shader_subgroup_extended_types_int8 : require
+#extension GL_EXT_shader_subgroup_extended_types_int16 : require
+#extension GL_EXT_shader_subgroup_extended_types_int64 : require
+#extension GL_EXT_shader_subgroup_extended_types_float16 : require
+layout(binding = 8) uniform Address { uint64_t address; };
 """
 
 START = """\
