@@ -63,6 +63,8 @@ def test_spin_lock():
         "-DQUALIFIER=volatile",
         "-DQUALIFIER= -DACQUIRING",
         "-DQUALIFIER= -DFENCED",
+        "-DQUALIFIER=nonprivate -DACQUIRING -DVULKAN_MODEL",
+        "-DQUALIFIER=devicecoherent -DACQUIRING -DVULKAN_MODEL",
     ],
 )
 def test_messages_pass_from_workgroup_to_workgroup(way):

@@ -1,10 +1,18 @@
 #version 450
 // Each workgroup waits for the row of the one that started before it, and passes on a new one.
 #extension GL_KHR_memory_scope_semantics : require
+#ifdef VULKAN_MODEL
+#pragma use_vulkan_memory_model
+#define ACQUIRE (gl_SemanticsAcquire | gl_SemanticsMakeVisible)
+#define RELEASE (gl_SemanticsRelease | gl_SemanticsMakeAvailable)
+#else
+#define ACQUIRE gl_SemanticsAcquire
+#define RELEASE gl_SemanticsRelease
+#endif
 #ifdef ACQUIRING
 #define ORDER gl_ScopeDevice, gl_StorageSemanticsBuffer
-#define POLL(flag) atomicLoad(flag, ORDER, gl_SemanticsAcquire)
-#define POST(flag) atomicStore(flag, 1u, ORDER, gl_SemanticsRelease)
+#define POLL(flag) atomicLoad(flag, ORDER, ACQUIRE)
+#define POST(flag) atomicStore(flag, 1u, ORDER, RELEASE)
 #else
 #define POLL(flag) flag
 #define POST(flag) flag = 1
