@@ -163,9 +163,8 @@ VkResult heddle_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
 {
     struct command_buffer *commands = command_buffer_from(handle);
     command_buffer_reset(commands, false);
-    commands->drawing.continues_pass =
-        commands->base.variety == VK_COMMAND_BUFFER_LEVEL_SECONDARY &&
-        info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    if (commands->base.variety == VK_COMMAND_BUFFER_LEVEL_SECONDARY)
+        begin_secondary_drawing(commands, info);
     return VK_SUCCESS;
 }
 
@@ -182,14 +181,15 @@ void heddle_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     for (uint32_t i = 0; i < count; i++) {
         const struct command_buffer *secondary = command_buffer_from(secondaries[i]);
         const struct host_step *steps = secondary->steps.items;
+        enter_secondary(commands, secondary);
         for (size_t step = 0; step < secondary->steps.count; step++)
             record_step(commands, steps[step]);
         record_items(commands, &commands->records, secondary->records.items,
                      sizeof(struct device_record), secondary->records.count);
         profile_secondary(commands, secondary);
-        record_secondary_items(commands, secondary);
+        commands->sent = (struct device_state){ 0 };
+        leave_secondary(commands, secondary);
     }
-    commands->sent = (struct device_state){ 0 };
 }
 
 /* Each command finishes, with its writes in memory, before the next starts. Only draws

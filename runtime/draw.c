@@ -1,6 +1,4 @@
-/* The commands that set graphics state, and draws. */
-#include <string.h>
-
+/* The commands that bind what a draw reads, and draws. */
 #include "runtime/command_buffer.h"
 #include "runtime/memory.h"
 
@@ -12,97 +10,29 @@ static struct draw_state *state_of(VkCommandBuffer handle)
 
 void bind_graphics_pipeline(struct command_buffer *commands, struct graphics_pipeline *pipeline)
 {
-#define FIELD(name)                                                                                \
-    {                                                                                              \
-        offsetof(struct dynamic_state, name), sizeof pipeline->fixed.name                          \
-    }
-    static const struct {
-        size_t offset, bytes;
-    } fields[] = {
-        [VK_DYNAMIC_STATE_VIEWPORT] = FIELD(viewports),
-        [VK_DYNAMIC_STATE_SCISSOR] = FIELD(scissors),
-        [VK_DYNAMIC_STATE_LINE_WIDTH] = FIELD(line_width),
-        [VK_DYNAMIC_STATE_DEPTH_BIAS] = FIELD(bias),
-        [VK_DYNAMIC_STATE_BLEND_CONSTANTS] = FIELD(blend_constants),
-        [VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK] = FIELD(compare_masks),
-        [VK_DYNAMIC_STATE_STENCIL_WRITE_MASK] = FIELD(write_masks),
-        [VK_DYNAMIC_STATE_STENCIL_REFERENCE] = FIELD(references),
-    };
-#undef FIELD
     struct draw_state *state = &commands->drawing.state;
     state->pipeline = pipeline;
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        if (!(pipeline->dynamic_mask >> i & 1))
-            memcpy((char *)&state->dynamic + fields[i].offset,
-                   (const char *)&pipeline->fixed + fields[i].offset, fields[i].bytes);
+    copy_dynamic_parts(&state->dynamic, &pipeline->fixed, ~pipeline->dynamic_parts);
+}
+
+void heddle_CmdBindVertexBuffers2(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                  const VkBuffer *buffers, const VkDeviceSize *offsets,
+                                  const VkDeviceSize *sizes, const VkDeviceSize *strides)
+{
+    struct draw_state *state = state_of(handle);
+    assert(first + count <= STAGE_MAX_VERTEX_BINDINGS);
+    for (uint32_t i = 0; i < count; i++) {
+        state->vertex_buffers[first + i] =
+            span_of(buffers[i], offsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE);
+        if (strides)
+            state->vertex_strides[first + i] = strides[i];
     }
-}
-
-void heddle_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                           const VkViewport *viewports)
-{
-    assert(first + count <= STAGE_MAX_VIEWPORTS);
-    memcpy(&state_of(handle)->dynamic.viewports[first], viewports, count * sizeof *viewports);
-}
-
-void heddle_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                          const VkRect2D *scissors)
-{
-    assert(first + count <= STAGE_MAX_VIEWPORTS);
-    memcpy(&state_of(handle)->dynamic.scissors[first], scissors, count * sizeof *scissors);
-}
-
-void heddle_CmdSetLineWidth(VkCommandBuffer handle, float width)
-{
-    state_of(handle)->dynamic.line_width = width;
-}
-
-void heddle_CmdSetDepthBias(VkCommandBuffer handle, float constant, float clamp, float slope)
-{
-    state_of(handle)->dynamic.bias = (struct depth_bias){ constant, clamp, slope };
-}
-
-void heddle_CmdSetBlendConstants(VkCommandBuffer handle, const float constants[4])
-{
-    memcpy(state_of(handle)->dynamic.blend_constants, constants, 4 * sizeof *constants);
-}
-
-/* No pipeline can turn the test on, since depthBounds is false. */
-void heddle_CmdSetDepthBounds(VkCommandBuffer handle, float low, float high)
-{
-}
-
-static void set_faces(uint32_t values[2], VkStencilFaceFlags faces, uint32_t value)
-{
-    if (faces & VK_STENCIL_FACE_FRONT_BIT)
-        values[0] = value;
-    if (faces & VK_STENCIL_FACE_BACK_BIT)
-        values[1] = value;
-}
-
-void heddle_CmdSetStencilCompareMask(VkCommandBuffer handle, VkStencilFaceFlags faces,
-                                     uint32_t mask)
-{
-    set_faces(state_of(handle)->dynamic.compare_masks, faces, mask);
-}
-
-void heddle_CmdSetStencilWriteMask(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t mask)
-{
-    set_faces(state_of(handle)->dynamic.write_masks, faces, mask);
-}
-
-void heddle_CmdSetStencilReference(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t value)
-{
-    set_faces(state_of(handle)->dynamic.references, faces, value);
 }
 
 void heddle_CmdBindVertexBuffers(VkCommandBuffer handle, uint32_t first, uint32_t count,
                                  const VkBuffer *buffers, const VkDeviceSize *offsets)
 {
-    assert(first + count <= STAGE_MAX_VERTEX_BINDINGS);
-    for (uint32_t i = 0; i < count; i++)
-        state_of(handle)->vertex_buffers[first + i] =
-            span_of(buffers[i], offsets[i], VK_WHOLE_SIZE);
+    heddle_CmdBindVertexBuffers2(handle, first, count, buffers, offsets, NULL, NULL);
 }
 
 void heddle_CmdBindIndexBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
@@ -141,27 +71,47 @@ void heddle_CmdDrawIndexed(VkCommandBuffer handle, uint32_t indices, uint32_t in
         (struct batch_draw){ indices, instances, first_index, vertex_offset, first_instance });
 }
 
-static void record_indirect(VkCommandBuffer handle, bool indexed, VkBuffer buffer,
-                            VkDeviceSize offset, uint32_t count, uint32_t stride)
+static uint32_t address_in(VkBuffer buffer, VkDeviceSize offset)
 {
-    uint32_t address = buffer_from(buffer)->address + offset;
+    return buffer_from(buffer)->address + offset;
+}
+
+/* Unless `counter` is 0, the word at that address may leave out the later draws. */
+static void record_indirect(VkCommandBuffer handle, bool indexed, uint32_t address,
+                            uint32_t counter, uint32_t count, uint32_t stride)
+{
     for (uint32_t i = 0; i < count; i++)
         record_draw(handle, indexed,
-                    (struct batch_draw){ .source = DRAW_INDIRECT,
-                                         .address = address + i * stride,
-                                         .draw_index = i });
+                    (struct batch_draw){ counter, .source = counter ? DRAW_COUNTED : DRAW_INDIRECT,
+                                         .address = address + i * stride, .draw_index = i });
 }
 
 void heddle_CmdDrawIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
                             uint32_t count, uint32_t stride)
 {
-    record_indirect(handle, false, buffer, offset, count, stride);
+    record_indirect(handle, false, address_in(buffer, offset), 0, count, stride);
 }
 
 void heddle_CmdDrawIndexedIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
                                    uint32_t count, uint32_t stride)
 {
-    record_indirect(handle, true, buffer, offset, count, stride);
+    record_indirect(handle, true, address_in(buffer, offset), 0, count, stride);
+}
+
+void heddle_CmdDrawIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset,
+                                 VkBuffer counter, VkDeviceSize counter_offset, uint32_t most,
+                                 uint32_t stride)
+{
+    record_indirect(handle, false, address_in(buffer, offset), address_in(counter, counter_offset),
+                    most, stride);
+}
+
+void heddle_CmdDrawIndexedIndirectCount(VkCommandBuffer handle, VkBuffer buffer,
+                                        VkDeviceSize offset, VkBuffer counter,
+                                        VkDeviceSize counter_offset, uint32_t most, uint32_t stride)
+{
+    record_indirect(handle, true, address_in(buffer, offset), address_in(counter, counter_offset),
+                    most, stride);
 }
 
 void heddle_CmdDrawIndirectByteCountEXT(VkCommandBuffer handle, uint32_t instances,
@@ -172,7 +122,7 @@ void heddle_CmdDrawIndirectByteCountEXT(VkCommandBuffer handle, uint32_t instanc
     record_draw(handle, false,
                 (struct batch_draw){ skipped_bytes, instances, .first_instance = first_instance,
                                      .source = DRAW_BYTE_COUNT,
-                                     .address = buffer_from(counter)->address + counter_offset,
+                                     .address = address_in(counter, counter_offset),
                                      .stride = stride });
 }
 

@@ -40,10 +40,10 @@ struct vertex_descriptors {
     struct device_record parameters, indices, buffers[STAGE_MAX_VERTEX_BINDINGS];
 };
 
-static bool has_neighbors(const struct graphics_pipeline *pipeline)
+static bool has_neighbors(const struct draw_state *state)
 {
-    return has_chain(pipeline) &&
-           pipeline->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
+    return has_chain(state->pipeline) &&
+           state->dynamic.topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
 }
 
 static uint32_t stage_routine(struct builder *b, const struct pipeline *program, struct span *last)
@@ -69,12 +69,16 @@ static uint32_t vertex_routine(struct builder *b)
     key.restart = restarts(state);
     struct vertex_parameters parameters = { span_offset(state->index_buffer) };
     struct vertex_descriptors descriptors = { .indices = span_descriptor(state->index_buffer) };
+    const uint16_t *strides = state->pipeline->dynamic_parts & DYNAMIC_STRIDES
+                                  ? state->vertex_strides
+                                  : state->pipeline->strides;
     for (uint32_t rest = state->pipeline->used_bindings; rest; rest &= rest - 1) {
         int i = __builtin_ctz(rest);
         parameters.offsets[i] = span_offset(state->vertex_buffers[i]);
-        parameters.strides[i] = state->pipeline->strides[i];
+        parameters.strides[i] = strides[i];
         descriptors.buffers[i] = span_descriptor(state->vertex_buffers[i]);
-        key.unaligned_bindings |= (parameters.offsets[i] % sizeof(uint32_t) != 0) << i;
+        key.unaligned_bindings |= ((parameters.offsets[i] | strides[i]) % sizeof(uint32_t) != 0)
+                                  << i;
     }
     record_if_changed(b->commands, &b->vertex_parameters, &parameters, sizeof parameters);
     descriptors.parameters = span_descriptor(b->vertex_parameters);
@@ -113,7 +117,7 @@ static uint32_t fragment_routine(struct builder *b)
 {
     const struct draw_state *state = b->state;
     struct fragment_parameters parameters[STAGE_MAX_VIEWPORTS];
-    uint32_t count = state->pipeline->linkage.writes_viewport ? state->pipeline->viewport_count : 1;
+    uint32_t count = state->pipeline->linkage.writes_viewport ? state->dynamic.viewport_count : 1;
     for (uint32_t viewport = 0; viewport < count; viewport++)
         parameters[viewport] = fragment_parameters_of(b, viewport);
     record_if_changed(b->commands, &b->fragment_parameters, parameters, count * sizeof *parameters);
@@ -124,6 +128,8 @@ static uint32_t fragment_routine(struct builder *b)
     point_at(b, STAGE_BINDING_OCCLUSION, SHARED_MEMORY);
 
     struct heddle_fragment_state key = state->pipeline->fragment;
+    const struct rendering *rendering = b->context->rendering;
+    complete_fragment_key(&key, &rendering->layout, tests_of(state, rendering));
     key.count_fragments = state->occlusion_query != 0;
     const struct pipeline *program = NULL;
     record_error(b->commands, fragment_variant(b->commands->gpu, state->pipeline, &key, &program));
@@ -133,9 +139,9 @@ static uint32_t fragment_routine(struct builder *b)
 struct library_key assembly_key(enum library_shader shader, const struct draw_state *state)
 {
     struct library_key key = { shader };
-    key.constants[SETUP_CONSTANT_TOPOLOGY] = state->pipeline->topology;
+    key.constants[SETUP_CONSTANT_TOPOLOGY] = state->dynamic.topology;
     key.constants[SETUP_CONSTANT_FLAGS] = restarts(state) ? SETUP_RESTART : 0;
-    if (has_neighbors(state->pipeline))
+    if (has_neighbors(state))
         key.constants[SETUP_CONSTANT_FLAGS] |= SETUP_NEIGHBORS;
     return key;
 }
@@ -143,9 +149,10 @@ struct library_key assembly_key(enum library_shader shader, const struct draw_st
 struct library_key drawn_key(enum library_shader shader, const struct draw_state *state)
 {
     struct library_key key = assembly_key(shader, state);
-    key.constants[SETUP_CONSTANT_TOPOLOGY] = state->pipeline->drawn_topology;
-    if (has_chain(state->pipeline))
+    if (has_chain(state->pipeline)) {
+        key.constants[SETUP_CONSTANT_TOPOLOGY] = state->pipeline->drawn_topology;
         key.constants[SETUP_CONSTANT_FLAGS] = SETUP_LISTED;
+    }
     return key;
 }
 
@@ -172,7 +179,7 @@ static uint32_t setup_routine(struct builder *b, bool shares_warps)
     const struct graphics_pipeline *pipeline = b->state->pipeline;
     struct library_key key = drawn_key(LIBRARY_SETUP, b->state);
     key.constants[SETUP_CONSTANT_FLAGS] |=
-        rasterization_flags(b->context, pipeline) | (shares_warps ? SETUP_SHARES_WARPS : 0);
+        rasterization_flags(b->context, b->state) | (shares_warps ? SETUP_SHARES_WARPS : 0);
     key.constants[SETUP_CONSTANT_VERTEX_WORDS] = pipeline->linkage.vertex_words;
     key.constants[LIBRARY_CONSTANT_NARROWING] = b->context->rendering->layout.narrowing;
     key.constants[SETUP_CONSTANT_SMOOTH] = pipeline->linkage.smooth_varyings;
@@ -203,13 +210,15 @@ static uint32_t setup_routine(struct builder *b, bool shares_warps)
 static struct batch_state batch_state_of(struct builder *b)
 {
     const struct graphics_pipeline *pipeline = b->state->pipeline;
+    VkPrimitiveTopology topology = b->state->dynamic.topology;
+    record_error(b->commands, check_topology(b->commands->gpu, pipeline, topology));
     struct batch_state state = {
-        .span = primitive_span(pipeline),
+        .span = primitive_span(pipeline, topology),
         /* With restart, a primitive may start at any element. */
-        .step = restarts(b->state) ? 1 : primitive_stride(pipeline),
+        .step = restarts(b->state) ? 1 : primitive_stride(pipeline, topology),
         .flags = (b->state->index_bytes ? BATCH_INDEXED : 0) |
-                 (pipeline->topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN ? BATCH_FAN : 0) |
-                 (has_neighbors(pipeline) ? BATCH_NEIGHBORS : 0),
+                 (topology == VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN ? BATCH_FAN : 0) |
+                 (has_neighbors(b->state) ? BATCH_NEIGHBORS : 0),
         .vertex_words = pipeline->linkage.record_words[HEDDLE_STAGE_VERTEX],
     };
     /* A batch that could not take one primitive would never finish. */
@@ -221,7 +230,7 @@ static struct batch_state batch_state_of(struct builder *b)
     if (!has_chain(pipeline))
         state.geometry_routines[GEOMETRY_FEEDBACK] =
             feedback_routine(b->context, b->state, 0, &b->captures);
-    if (!pipeline->discards) {
+    if (!discards(b->state)) {
         state.geometry_routines[GEOMETRY_SETUP] = setup_routine(b, false);
         if (b->has_many_draws && !has_chain(pipeline) &&
             !(b->context->setup_flags & SETUP_SPREAD) &&

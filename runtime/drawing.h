@@ -17,15 +17,16 @@ struct draw_state {
     struct dynamic_state dynamic;
     struct span vertex_buffers[STAGE_MAX_VERTEX_BINDINGS], index_buffer;
     struct span feedback_buffers[FEEDBACK_BUFFERS];
-    uint32_t index_bytes; /* 0 for a draw with no indices */
-    uint32_t captures;    /* 1 between the begin and end of transform feedback */
+    uint16_t vertex_strides[STAGE_MAX_VERTEX_BINDINGS]; /* if they are dynamic */
+    uint32_t index_bytes;                               /* 0 for a draw with no indices */
+    uint32_t captures; /* 1 between the begin and end of transform feedback */
     /* Where the active queries count, or 0. The primary command buffer fills these in. */
     uint32_t occlusion_query, feedback_queries[FEEDBACK_STREAMS];
 };
 
 static inline bool restarts(const struct draw_state *state)
 {
-    return state->pipeline->restart && state->index_bytes;
+    return state->dynamic.restart && state->index_bytes;
 }
 
 struct query {
@@ -73,6 +74,7 @@ struct rendering {
     struct resolve resolves[TILE_ATTACHMENTS];
     uint32_t resolved_in_tile; /* the other resolves go through memory */
     struct tile_layout layout;
+    VkImageAspectFlags depth_stencil_aspects; /* that are attached */
     struct tile_box area;
     uint32_t first_layer, end_layer; /* the first is 0, but in a clear that has no draws */
     uint32_t views;          /* with multiview, a bit for each layer; the end above is then 1 */
@@ -84,8 +86,9 @@ struct rendering {
 /* Where vkCmdNextSubpass goes on from. */
 struct pass_progress {
     const struct subpass *subpass;
-    const struct framebuffer *framebuffer;
+    uint32_t layers;
     VkRect2D area;
+    struct array views;        /* of VkImageView */
     struct array clear_values; /* of VkClearValue */
 };
 
@@ -96,6 +99,8 @@ struct drawing {
 
     bool continues_pass;
     struct array items; /* of struct pass_item, if it does */
+    /* If it does not, a word that stands in for the primary's occlusion query; or 0. */
+    uint32_t inherited_count;
 
     struct pass_progress pass;
     struct rendering rendering;
@@ -103,6 +108,19 @@ struct drawing {
     struct array ended_queries; /* of struct query: available once those draws are done */
     uint32_t occlusion_query, feedback_queries[FEEDBACK_STREAMS];
 };
+
+static inline bool discards(const struct draw_state *state)
+{
+    return state->dynamic.discards || always_discards(state->pipeline);
+}
+
+/* The tests that a draw applies. */
+static inline struct depth_stencil_tests tests_of(const struct draw_state *state,
+                                                  const struct rendering *rendering)
+{
+    return tests_on(&state->dynamic,
+                    state->pipeline->depth_stencil_aspects & rendering->depth_stencil_aspects);
+}
 
 /* rendering.c */
 
@@ -113,6 +131,7 @@ struct rendering_attachment {
     const struct companion *companion;
     VkClearValue clear_value;
     struct resolve resolve;
+    VkImageAspectFlags detached; /* which must be loaded, and are then left alone */
 };
 
 void begin_rendering(struct command_buffer *commands,
@@ -122,8 +141,10 @@ void end_rendering(struct command_buffer *commands);
 /* A draw also gives its state. Items other than draws and clears may come outside a render pass. */
 void record_item(struct command_buffer *commands, struct pass_item item,
                  const struct draw_state *state);
-void record_secondary_items(struct command_buffer *commands,
-                            const struct command_buffer *secondary);
+void begin_secondary_drawing(struct command_buffer *commands, const VkCommandBufferBeginInfo *info);
+/* These go before and after the secondary command buffer's own commands. */
+void enter_secondary(struct command_buffer *commands, const struct command_buffer *secondary);
+void leave_secondary(struct command_buffer *commands, const struct command_buffer *secondary);
 void drawing_free(struct command_buffer *commands);
 /* The part of a rectangle that lies in a box. */
 struct tile_box clip_rectangle(VkRect2D rectangle, struct tile_box box);

@@ -67,7 +67,7 @@ static uint32_t gather_routine(struct chain *chain, uint32_t stream)
 static bool is_consumed(const struct draw_state *state, uint32_t stream)
 {
     return captures_stream(state, stream) ||
-           (stream == state->pipeline->drawn_stream && !state->pipeline->discards);
+           (stream == state->pipeline->drawn_stream && !discards(state));
 }
 
 void record_geometry_stage(struct chain *chain)

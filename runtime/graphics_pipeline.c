@@ -134,6 +134,20 @@ static void drop_shader(struct graphics_pipeline *pipeline, enum heddle_stage st
     *slot = NULL;
 }
 
+VkResult check_topology(const struct gpu *gpu, const struct graphics_pipeline *pipeline,
+                        VkPrimitiveTopology topology)
+{
+    const struct heddle_linkage *linkage = &pipeline->linkage;
+    uint32_t given = pipeline->shaders.tess_evaluation ? linkage->tessellation.corners
+                                                       : primitive_span(pipeline, topology);
+    if (pipeline->shaders.geometry && given != linkage->geometry.input_corners)
+        return report_error(
+            gpu->physical, VK_ERROR_UNKNOWN,
+            "the geometry shader takes primitives of %u vertices, but gets ones of %u",
+            linkage->geometry.input_corners, given);
+    return VK_SUCCESS;
+}
+
 /* What reaches set-up, now that the last stage is known. */
 static VkResult choose_drawn(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
                              struct graphics_pipeline *pipeline)
@@ -143,7 +157,7 @@ static VkResult choose_drawn(const struct gpu *gpu, const VkGraphicsPipelineCrea
                                                  [3] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST };
     const struct heddle_linkage *linkage = &pipeline->linkage;
     pipeline->drawn_topology =
-        has_chain(pipeline) ? lists[linkage->drawn_corners] : pipeline->topology;
+        has_chain(pipeline) ? lists[linkage->drawn_corners] : pipeline->fixed.topology;
     if (TOPOLOGY_CORNERS(pipeline->drawn_topology) != 3)
         pipeline->polygon_mode = VK_POLYGON_MODE_FILL;
     if (pipeline->polygon_mode == VK_POLYGON_MODE_POINT)
@@ -155,14 +169,9 @@ static VkResult choose_drawn(const struct gpu *gpu, const VkGraphicsPipelineCrea
         find_in_chain(info->pRasterizationState->pNext,
                       VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT);
     pipeline->drawn_stream = stream ? MIN(stream->rasterizationStream, HEDDLE_MAX_STREAMS - 1) : 0;
-    uint32_t given = pipeline->shaders.tess_evaluation ? linkage->tessellation.corners
-                                                       : primitive_span(pipeline);
-    if (given != linkage->geometry.input_corners)
-        return report_error(
-            gpu->physical, VK_ERROR_UNKNOWN,
-            "the geometry shader takes primitives of %u vertices, but gets ones of %u",
-            linkage->geometry.input_corners, given);
-    return VK_SUCCESS;
+    return pipeline->dynamic_parts & DYNAMIC_TOPOLOGY
+               ? VK_SUCCESS
+               : check_topology(gpu, pipeline, pipeline->fixed.topology);
 }
 
 static struct stage_key plain_key(const struct graphics_pipeline *pipeline, enum heddle_stage stage)
@@ -184,7 +193,7 @@ static VkResult build(struct compilation *compilation, const VkGraphicsPipelineC
         result = read_graphics_state(compilation->gpu, info, pipeline);
     if (result != VK_SUCCESS)
         return result;
-    if (pipeline->discards)
+    if (always_discards(pipeline))
         drop_shader(pipeline, HEDDLE_STAGE_FRAGMENT);
     if (!heddle_stages_link(&pipeline->shaders, &pipeline->linkage,
                             compilation_target(compilation).messenger))
@@ -194,7 +203,7 @@ static VkResult build(struct compilation *compilation, const VkGraphicsPipelineC
     for (enum heddle_stage stage = HEDDLE_STAGE_VERTEX;
          stage <= HEDDLE_STAGE_FRAGMENT && result == VK_SUCCESS; stage++) {
         struct stage_key key = plain_key(pipeline, stage);
-        if (stage == HEDDLE_STAGE_FRAGMENT ? !pipeline->discards
+        if (stage == HEDDLE_STAGE_FRAGMENT ? !always_discards(pipeline)
                                            : *heddle_stages_slot(&pipeline->shaders, stage) != NULL)
             result = add_variant(compilation, pipeline, &key, &pipeline->programs[stage]);
     }

@@ -4,23 +4,11 @@
 #define HEDDLE_RUNTIME_GRAPHICS_PIPELINE_H
 
 #include "compiler/library/setup_layouts.h"
-#include "compiler/library/stage_layouts.h"
-#include "heddle/graphics.h"
+#include "runtime/dynamic_state.h"
 #include "runtime/pipeline.h"
+#include "runtime/tile_layout.h"
 
 #define GRAPHICS_PIPELINE_VARIETY 1 /* in struct object */
-
-/* The state that needs no code of its own, and so may be dynamic. */
-struct dynamic_state {
-    VkViewport viewports[STAGE_MAX_VIEWPORTS];
-    VkRect2D scissors[STAGE_MAX_VIEWPORTS];
-    float line_width;
-    struct depth_bias {
-        float constant, clamp, slope;
-    } bias;
-    float blend_constants[4];
-    uint32_t compare_masks[2], write_masks[2], references[2]; /* stencil: front and back */
-};
 
 struct graphics_pipeline {
     struct object base;
@@ -29,25 +17,23 @@ struct graphics_pipeline {
     struct heddle_vertex_state vertex;
     struct heddle_chain_state chain_state;
     struct heddle_fragment_state fragment;
-    uint32_t strides[STAGE_MAX_VERTEX_BINDINGS];
+    uint16_t strides[STAGE_MAX_VERTEX_BINDINGS];
     uint32_t used_bindings; /* a bit for each vertex binding */
 
-    VkPrimitiveTopology topology;
-    VkPrimitiveTopology drawn_topology; /* what set-up sees: a list, after a chain */
+    /* What set-up sees: after a chain, a list. Without one, a draw may pick another of its class.
+     */
+    VkPrimitiveTopology drawn_topology;
     uint32_t drawn_stream;
-    bool has_lower_origin; /* of the tessellation domain */
-    bool restart, discards, biases_depth;
-    uint32_t viewport_count;
+    bool has_lower_origin;      /* of the tessellation domain */
     VkPolygonMode polygon_mode; /* FILL unless triangles are drawn */
-    VkCullModeFlags cull_mode;
-    VkFrontFace front_face;
-    uint32_t written_attachments, used_attachments; /* a bit for each place in the tile */
+    uint32_t written_colors;    /* a bit for each place in the tile */
+    VkImageAspectFlags depth_stencil_aspects;
 
-    uint32_t dynamic_mask; /* a bit for each VkDynamicState */
+    uint32_t dynamic_parts;
     struct dynamic_state fixed;
 
     VkPipelineCreateFlags flags;
-    /* Those of the keys above, by stage. With `discards` there is no fragment program. */
+    /* Those of the keys above, by stage. One that always discards has no fragment program. */
     const struct pipeline *programs[HEDDLE_STAGE_FRAGMENT + 1];
     pthread_mutex_t variant_mutex;
     SLIST_HEAD(, stage_variant) variants;
@@ -66,18 +52,25 @@ static inline bool has_chain(const struct graphics_pipeline *pipeline)
     return pipeline->linkage.drawn_corners != 0;
 }
 
-/* The elements of one primitive as the vertex program sees it, and how far on the next one starts.
- */
-static inline uint32_t primitive_span(const struct graphics_pipeline *pipeline)
+static inline bool always_discards(const struct graphics_pipeline *pipeline)
 {
-    uint32_t patch = pipeline->chain_state.patch_vertices;
-    return patch ? patch : TOPOLOGY_SPAN(pipeline->topology);
+    return pipeline->fixed.discards && !(pipeline->dynamic_parts & DYNAMIC_DISCARD);
 }
 
-static inline uint32_t primitive_stride(const struct graphics_pipeline *pipeline)
+/* The elements of one primitive as the vertex program sees it, and how far on the next one starts.
+ */
+static inline uint32_t primitive_span(const struct graphics_pipeline *pipeline,
+                                      VkPrimitiveTopology topology)
 {
     uint32_t patch = pipeline->chain_state.patch_vertices;
-    return patch ? patch : TOPOLOGY_STRIDE(pipeline->topology);
+    return patch ? patch : TOPOLOGY_SPAN(topology);
+}
+
+static inline uint32_t primitive_stride(const struct graphics_pipeline *pipeline,
+                                        VkPrimitiveTopology topology)
+{
+    uint32_t patch = pipeline->chain_state.patch_vertices;
+    return patch ? patch : TOPOLOGY_STRIDE(topology);
 }
 
 /* Accepts NULL. */
@@ -86,6 +79,13 @@ void graphics_pipeline_destroy(struct gpu *gpu, struct graphics_pipeline *pipeli
 /* Fills in all of the pipeline that comes from fixed-function state. */
 VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
                              struct graphics_pipeline *pipeline);
+
+/* Fills in the parts of a key that follow from the attachments and the tests. */
+void complete_fragment_key(struct heddle_fragment_state *key, const struct tile_layout *layout,
+                           struct depth_stencil_tests tests);
+/* Fails if a geometry shader takes other primitives than it would get. */
+VkResult check_topology(const struct gpu *gpu, const struct graphics_pipeline *pipeline,
+                        VkPrimitiveTopology topology);
 
 /* The pipeline owns the programs. Any thread may call these. */
 VkResult vertex_variant(struct gpu *gpu, struct graphics_pipeline *pipeline,

@@ -6,9 +6,9 @@
 #include "runtime/graphics_pipeline.h"
 #include "runtime/render_pass.h"
 
-static bool is_fixed(const struct graphics_pipeline *pipeline, VkDynamicState state)
+static bool is_fixed(const struct graphics_pipeline *pipeline, enum dynamic_part part)
 {
-    return !(pipeline->dynamic_mask >> state & 1);
+    return !(pipeline->dynamic_parts & part);
 }
 
 static VkResult read_vertex_input(const struct gpu *gpu,
@@ -33,10 +33,11 @@ static VkResult read_vertex_input(const struct gpu *gpu,
         const VkVertexInputBindingDescription *from = &input->pVertexBindingDescriptions[i];
         if (from->binding >= STAGE_MAX_VERTEX_BINDINGS)
             continue;
-        pipeline->strides[from->binding] = from->stride;
+        uint32_t stride = is_fixed(pipeline, DYNAMIC_STRIDES) ? from->stride : 0;
+        pipeline->strides[from->binding] = stride;
         key->instance_bindings |= (from->inputRate == VK_VERTEX_INPUT_RATE_INSTANCE)
                                   << from->binding;
-        key->unaligned_bindings |= (from->stride % sizeof(uint32_t) != 0) << from->binding;
+        key->unaligned_bindings |= (stride % sizeof(uint32_t) != 0) << from->binding;
     }
     return VK_SUCCESS;
 }
@@ -46,9 +47,9 @@ static void read_rasterization(const VkGraphicsPipelineCreateInfo *info,
 {
     const VkPipelineRasterizationStateCreateInfo *raster = info->pRasterizationState;
     pipeline->polygon_mode = raster->polygonMode;
-    pipeline->cull_mode = raster->cullMode;
-    pipeline->front_face = raster->frontFace;
-    pipeline->biases_depth = raster->depthBiasEnable;
+    pipeline->fixed.cull_mode = raster->cullMode;
+    pipeline->fixed.front_face = raster->frontFace;
+    pipeline->fixed.biases_depth = raster->depthBiasEnable;
     pipeline->fragment.depth_clamp = raster->depthClampEnable;
     pipeline->fixed.line_width = raster->lineWidth;
     pipeline->fixed.bias =
@@ -60,25 +61,29 @@ static VkResult read_viewports(const struct gpu *gpu,
                                const VkPipelineViewportStateCreateInfo *state,
                                struct graphics_pipeline *pipeline)
 {
-    uint32_t count = pipeline->viewport_count = state->viewportCount;
-    if (!count || count > STAGE_MAX_VIEWPORTS || state->scissorCount != count)
+    bool counts_viewports = is_fixed(pipeline, DYNAMIC_VIEWPORT_COUNT);
+    bool counts_scissors = is_fixed(pipeline, DYNAMIC_SCISSOR_COUNT);
+    if (!counts_viewports && !counts_scissors)
+        return VK_SUCCESS;
+    uint32_t count = counts_viewports ? state->viewportCount : state->scissorCount;
+    if (!count || count > STAGE_MAX_VIEWPORTS || (counts_scissors && state->scissorCount != count))
         return report_error(gpu->physical, VK_ERROR_UNKNOWN,
                             "the pipeline has %u viewports and %u scissors; it needs from 1 to %d, "
                             "and as many of each",
-                            count, state->scissorCount, STAGE_MAX_VIEWPORTS);
-    if (is_fixed(pipeline, VK_DYNAMIC_STATE_VIEWPORT))
+                            state->viewportCount, state->scissorCount, STAGE_MAX_VIEWPORTS);
+    pipeline->fixed.viewport_count = count;
+    if (is_fixed(pipeline, DYNAMIC_VIEWPORTS))
         memcpy(pipeline->fixed.viewports, state->pViewports, count * sizeof *state->pViewports);
-    if (is_fixed(pipeline, VK_DYNAMIC_STATE_SCISSOR))
+    if (is_fixed(pipeline, DYNAMIC_SCISSORS))
         memcpy(pipeline->fixed.scissors, state->pScissors, count * sizeof *state->pScissors);
     return VK_SUCCESS;
 }
 
-static VkResult read_multisampling(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
-                                   struct heddle_fragment_state *key)
+static VkResult read_multisampling(const struct gpu *gpu,
+                                   const VkPipelineMultisampleStateCreateInfo *state,
+                                   uint32_t wanted, struct heddle_fragment_state *key)
 {
-    const VkPipelineMultisampleStateCreateInfo *state = info->pMultisampleState;
     uint32_t samples = state->rasterizationSamples;
-    uint32_t wanted = render_pass_from(info->renderPass)->subpasses[info->subpass].samples;
     if ((samples != 1 && samples != SAMPLE_COUNT) || (wanted && samples != wanted))
         return report_error(
             gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
@@ -93,27 +98,19 @@ static VkResult read_multisampling(const struct gpu *gpu, const VkGraphicsPipeli
     return VK_SUCCESS;
 }
 
-static void read_depth_stencil(const VkPipelineDepthStencilStateCreateInfo *tests,
-                               VkImageAspectFlags aspects, struct graphics_pipeline *pipeline)
+static void read_depth_stencil(const VkPipelineDepthStencilStateCreateInfo *from,
+                               struct dynamic_state *fixed)
 {
-    struct heddle_fragment_state *key = &pipeline->fragment;
-    key->depth_test = tests->depthTestEnable && aspects & VK_IMAGE_ASPECT_DEPTH_BIT;
-    key->depth_write = key->depth_test && tests->depthWriteEnable;
-    key->depth_compare = key->depth_test ? tests->depthCompareOp : 0;
-    key->stencil_test = tests->stencilTestEnable && aspects & VK_IMAGE_ASPECT_STENCIL_BIT;
-    bool writes = key->depth_write;
-    for (int side = 0; key->stencil_test && side < 2; side++) {
-        const VkStencilOpState *face = side ? &tests->back : &tests->front;
-        key->stencil[side] = (struct heddle_stencil_face){ face->compareOp, face->failOp,
-                                                           face->depthFailOp, face->passOp };
-        pipeline->fixed.compare_masks[side] = face->compareMask;
-        pipeline->fixed.write_masks[side] = face->writeMask;
-        pipeline->fixed.references[side] = face->reference;
-        writes |= face->failOp != VK_STENCIL_OP_KEEP || face->depthFailOp != VK_STENCIL_OP_KEEP ||
-                  face->passOp != VK_STENCIL_OP_KEEP;
+    fixed->tests = (struct depth_stencil_tests){ from->depthTestEnable, from->depthWriteEnable,
+                                                 from->stencilTestEnable, from->depthCompareOp };
+    for (int side = 0; side < 2; side++) {
+        const VkStencilOpState *face = side ? &from->back : &from->front;
+        fixed->tests.faces[side] = (struct heddle_stencil_face){ face->compareOp, face->failOp,
+                                                                 face->depthFailOp, face->passOp };
+        fixed->compare_masks[side] = face->compareMask;
+        fixed->write_masks[side] = face->writeMask;
+        fixed->references[side] = face->reference;
     }
-    pipeline->used_attachments |= (key->depth_test || key->stencil_test) << TILE_DEPTH_STENCIL;
-    pipeline->written_attachments |= writes << TILE_DEPTH_STENCIL;
 }
 
 static void read_color(const VkPipelineColorBlendStateCreateInfo *blend, uint32_t place,
@@ -132,37 +129,75 @@ static void read_color(const VkPipelineColorBlendStateCreateInfo *blend, uint32_
     pipeline->fragment.logic = blend->logicOpEnable;
     pipeline->fragment.logic_op = blend->logicOpEnable ? blend->logicOp : 0;
     memcpy(pipeline->fixed.blend_constants, blend->blendConstants, sizeof blend->blendConstants);
-    pipeline->used_attachments |= (from->colorWriteMask != 0) << place;
-    pipeline->written_attachments |= (from->colorWriteMask != 0) << place;
+    pipeline->written_colors |= (from->colorWriteMask != 0) << place;
+}
+
+void complete_fragment_key(struct heddle_fragment_state *key, const struct tile_layout *layout,
+                           struct depth_stencil_tests tests)
+{
+    key->sample_layers = layout->sample_layers;
+    key->log2_tile_width = SETUP_LOG2_TILE_WIDTH - layout->narrowing;
+    key->log2_tile_height = layout->log2_height;
+    for (uint32_t place = 0; place < TILE_DEPTH_STENCIL; place++) {
+        key->colors[place].format = format_info[layout->formats[place]].vulkan;
+        key->colors[place].tile_layer = layout->first_layers[place];
+    }
+    key->depth_stencil_format = format_info[layout->formats[TILE_DEPTH_STENCIL]].vulkan;
+    key->depth_stencil_tile_layer = layout->first_layers[TILE_DEPTH_STENCIL];
+    key->depth_test = tests.depth_test;
+    key->depth_write = tests.depth_write;
+    key->depth_compare = tests.depth_compare;
+    key->stencil_test = tests.stencil_test;
+    memcpy(key->stencil, tests.faces, sizeof key->stencil);
 }
 
 static void read_attachments(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
+                             const struct attachment_formats *attachments,
                              struct graphics_pipeline *pipeline)
 {
-    const struct subpass *subpass = &render_pass_from(info->renderPass)->subpasses[info->subpass];
-    struct tile_layout layout = tile_layout_of(&gpu->device->config, subpass->formats,
-                                               subpass->samples > 1 ? LOG2_SAMPLE_COUNT : 0);
-    struct heddle_fragment_state *key = &pipeline->fragment;
-    key->sample_layers = layout.sample_layers;
-    key->log2_tile_width = SETUP_LOG2_TILE_WIDTH - layout.narrowing;
-    key->log2_tile_height = layout.log2_height;
     for (uint32_t place = 0; place < TILE_DEPTH_STENCIL; place++) {
-        key->colors[place].format = subpass->vulkan_formats[place];
-        key->colors[place].tile_layer = layout.first_layers[place];
-        if (subpass->formats[place] && place < info->pColorBlendState->attachmentCount)
+        if (attachments->formats[place] && info->pColorBlendState &&
+            place < info->pColorBlendState->attachmentCount)
             read_color(info->pColorBlendState, place, pipeline);
     }
-    key->depth_stencil_format = subpass->vulkan_formats[TILE_DEPTH_STENCIL];
-    key->depth_stencil_tile_layer = layout.first_layers[TILE_DEPTH_STENCIL];
-    if (key->depth_stencil_format)
-        read_depth_stencil(info->pDepthStencilState,
-                           format_aspects(subpass->formats[TILE_DEPTH_STENCIL]), pipeline);
+    pipeline->depth_stencil_aspects = attachments->depth_stencil_aspects;
+    if (pipeline->depth_stencil_aspects && info->pDepthStencilState)
+        read_depth_stencil(info->pDepthStencilState, &pipeline->fixed);
+    struct tile_layout layout =
+        tile_layout_of(&gpu->device->config, attachments->formats,
+                       pipeline->fragment.multisampled ? LOG2_SAMPLE_COUNT : 0);
+    complete_fragment_key(&pipeline->fragment, &layout,
+                          tests_on(&pipeline->fixed, pipeline->depth_stencil_aspects));
+}
+
+/* All that comes after the rasterizer's discard. `subpass` is NULL with dynamic rendering. */
+static VkResult read_output(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
+                            const struct subpass *subpass,
+                            const VkPipelineRenderingCreateInfo *rendering,
+                            struct graphics_pipeline *pipeline)
+{
+    struct attachment_formats attachments = { 0 };
+    VkResult result = VK_SUCCESS;
+    if (subpass)
+        attachments = subpass->attachments;
+    else if (rendering)
+        result = read_rendering_formats(gpu, rendering, &attachments);
+    if (result == VK_SUCCESS)
+        result = read_multisampling(gpu, info->pMultisampleState, attachments.samples,
+                                    &pipeline->fragment);
+    if (result == VK_SUCCESS)
+        result = read_viewports(gpu, info->pViewportState, pipeline);
+    if (result != VK_SUCCESS)
+        return result;
+    read_rasterization(info, pipeline);
+    read_attachments(gpu, info, &attachments, pipeline);
+    return VK_SUCCESS;
 }
 
 static VkResult read_tessellation(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
                                   struct graphics_pipeline *pipeline)
 {
-    bool has_patches = pipeline->topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+    bool has_patches = pipeline->fixed.topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
     if (has_patches != (pipeline->shaders.tess_control || pipeline->shaders.tess_evaluation))
         return report_error(gpu->physical, VK_ERROR_UNKNOWN,
                             "tessellation shaders and a list of patches need each other");
@@ -182,16 +217,15 @@ static VkResult read_tessellation(const struct gpu *gpu, const VkGraphicsPipelin
 }
 
 /* Binding a pipeline must not disturb the state that it lacks, so that counts as dynamic. */
-static uint32_t absent_state(const struct graphics_pipeline *pipeline)
+static uint32_t absent_parts(const struct graphics_pipeline *pipeline)
 {
-    if (pipeline->discards)
-        return UINT32_MAX;
-    uint32_t stencil = 1U << VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK |
-                       1U << VK_DYNAMIC_STATE_STENCIL_WRITE_MASK |
-                       1U << VK_DYNAMIC_STATE_STENCIL_REFERENCE;
-    bool has_colors = pipeline->used_attachments & ~(1U << TILE_DEPTH_STENCIL);
-    return (pipeline->fragment.stencil_test ? 0 : stencil) |
-           !has_colors << VK_DYNAMIC_STATE_BLEND_CONSTANTS;
+    if (always_discards(pipeline))
+        return ~(uint32_t)DYNAMIC_BEFORE_DISCARD;
+    bool may_test_stencil =
+        pipeline->fragment.stencil_test || !is_fixed(pipeline, DYNAMIC_STENCIL_TEST);
+    return (pipeline->depth_stencil_aspects ? 0 : DYNAMIC_TESTS) |
+           (may_test_stencil ? 0 : DYNAMIC_STENCIL) |
+           (pipeline->written_colors ? 0 : DYNAMIC_BLEND_CONSTANTS);
 }
 
 VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCreateInfo *info,
@@ -199,29 +233,28 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
 {
     for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++) {
         VkDynamicState state = info->pDynamicState->pDynamicStates[i];
-        if (state > VK_DYNAMIC_STATE_STENCIL_REFERENCE)
+        if (!dynamic_parts_of(state))
             return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
                                 "Heddle lacks VkDynamicState %d", state);
-        pipeline->dynamic_mask |= 1U << state;
+        pipeline->dynamic_parts |= dynamic_parts_of(state);
     }
-    pipeline->topology = info->pInputAssemblyState->topology;
-    pipeline->restart = info->pInputAssemblyState->primitiveRestartEnable;
-    pipeline->shaders.multiview =
-        render_pass_from(info->renderPass)->subpasses[info->subpass].views;
+    const struct subpass *subpass =
+        info->renderPass ? &render_pass_from(info->renderPass)->subpasses[info->subpass] : NULL;
+    const VkPipelineRenderingCreateInfo *rendering =
+        find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+    pipeline->shaders.multiview = subpass ? subpass->views : rendering && rendering->viewMask;
+    pipeline->fixed.topology = info->pInputAssemblyState->topology;
+    pipeline->fixed.restart = info->pInputAssemblyState->primitiveRestartEnable;
+    pipeline->fixed.discards = info->pRasterizationState->rasterizerDiscardEnable;
     pipeline->vertex.push_by_state = true;
-    pipeline->vertex.points = pipeline->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
-    pipeline->discards = info->pRasterizationState->rasterizerDiscardEnable;
-    if (!pipeline->discards) {
-        VkResult result = read_multisampling(gpu, info, &pipeline->fragment);
-        if (result == VK_SUCCESS)
-            result = read_viewports(gpu, info->pViewportState, pipeline);
-        if (result != VK_SUCCESS)
-            return result;
-        read_rasterization(info, pipeline);
-        read_attachments(gpu, info, pipeline);
-    }
-    pipeline->dynamic_mask |= absent_state(pipeline);
-    VkResult result = read_tessellation(gpu, info, pipeline);
+    pipeline->vertex.points = pipeline->fixed.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+
+    VkResult result = check_can_draw(gpu);
+    if (result == VK_SUCCESS && !always_discards(pipeline))
+        result = read_output(gpu, info, subpass, rendering, pipeline);
+    pipeline->dynamic_parts |= absent_parts(pipeline);
+    if (result == VK_SUCCESS)
+        result = read_tessellation(gpu, info, pipeline);
     return result == VK_SUCCESS ? read_vertex_input(gpu, info->pVertexInputState, pipeline)
                                 : result;
 }

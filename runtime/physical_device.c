@@ -147,13 +147,20 @@ void heddle_GetDeviceInfoHEDDLE(VkPhysicalDevice handle, struct heddle_device_in
 }
 
 static const bool needs_rasterizer[EXTENSION_COUNT] = {
+    [EXTENSION_EXT_extended_dynamic_state2] = true,
+    [EXTENSION_EXT_extended_dynamic_state] = true,
     [EXTENSION_EXT_index_type_uint8] = true,
+    [EXTENSION_EXT_load_store_op_none] = true,
     [EXTENSION_EXT_primitive_topology_list_restart] = true,
     [EXTENSION_EXT_shader_viewport_index_layer] = true,
     [EXTENSION_EXT_transform_feedback] = true,
     [EXTENSION_KHR_create_renderpass2] = true,
     [EXTENSION_KHR_depth_stencil_resolve] = true,
+    [EXTENSION_KHR_draw_indirect_count] = true,
+    [EXTENSION_KHR_dynamic_rendering] = true,
+    [EXTENSION_KHR_imageless_framebuffer] = true,
     [EXTENSION_KHR_multiview] = true,
+    [EXTENSION_KHR_separate_depth_stencil_layouts] = true,
     [EXTENSION_KHR_shader_draw_parameters] = true,
 };
 

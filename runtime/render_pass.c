@@ -97,7 +97,8 @@ static struct attachment_use use_of(const struct pass_info *info, uint32_t subpa
     VkImageAspectFlags aspects = format_aspects(format_of(info, index));
     struct attachment_use use = { index, .loaded = aspects };
     if (!is_used(info, 0, subpass, index)) {
-        use.loaded &= aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_LOAD);
+        use.loaded &= aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_LOAD) |
+                      aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_NONE_EXT);
         use.cleared = aspects & aspects_loaded_by(info, index, VK_ATTACHMENT_LOAD_OP_CLEAR);
         for (uint32_t later = subpass + 1; later < READ(info, subpassCount); later++) {
             if (is_used(info, later, later + 1, index))
@@ -135,53 +136,35 @@ static struct subpass_resolve resolve_of(const struct pass_info *info, uint32_t 
 static VkResult describe_subpass(const struct gpu *gpu, const struct pass_info *info,
                                  uint32_t number, struct subpass *subpass)
 {
-    uint32_t colors = READ(info, pSubpasses[number].colorAttachmentCount);
-    uint32_t max_colors = tile_max_colors(&gpu->device->config);
-    if (colors > max_colors)
-        return report_error(gpu->physical, VK_ERROR_UNKNOWN,
-                            "a subpass has %u colour attachments, and the limit is %u", colors,
-                            max_colors);
+    VkResult result = check_color_count(gpu, READ(info, pSubpasses[number].colorAttachmentCount));
     subpass->views = views_of(info, number);
-    for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
+    for (uint32_t place = 0; place < TILE_ATTACHMENTS && result == VK_SUCCESS; place++) {
         uint32_t index = attachment_at(info, number, place);
         if (index == VK_ATTACHMENT_UNUSED)
             continue;
-        VkFormat format = READ(info, pAttachments[index].format);
-        uint32_t samples = READ(info, pAttachments[index].samples);
-        uint32_t use = place == TILE_DEPTH_STENCIL ? FORMAT_USE_DEPTH : FORMAT_USE_ATTACHMENT;
-        if (!(format_info[format_of(info, index)].uses & use) ||
-            (samples != 1 && samples != SAMPLE_COUNT))
-            return report_error(gpu->physical, VK_ERROR_FORMAT_NOT_SUPPORTED,
-                                "Heddle cannot draw to VkFormat %d with a sample count of %u",
-                                format, samples);
-        if (subpass->samples && subpass->samples != samples)
-            return report_error(gpu->physical, VK_ERROR_UNKNOWN,
-                                "the attachments of subpass %u differ in their samples", number);
-        subpass->samples = samples;
-        subpass->formats[place] = format_of(info, index);
-        subpass->vulkan_formats[place] = format;
+        result = add_attachment_format(gpu, &subpass->attachments, place,
+                                       READ(info, pAttachments[index].format),
+                                       READ(info, pAttachments[index].samples));
         subpass->uses[place] = use_of(info, number, index);
         subpass->resolves[place] = resolve_of(info, number, place);
         if (subpass->uses[place].cleared && is_input(info, number, index))
             subpass->reads_own_clear = true;
     }
-    return VK_SUCCESS;
+    return result;
 }
 
 static VkResult create_render_pass(struct gpu *gpu, const struct pass_info *info,
                                    const VkAllocationCallbacks *allocator, VkRenderPass *out)
 {
-    if (!gpu->device->config.graphics)
-        return report_error(gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
-                            "the config %s cannot draw: it has graphics = 0",
-                            gpu->physical->info.config_name);
+    VkResult result = check_can_draw(gpu);
+    if (result != VK_SUCCESS)
+        return result;
     uint32_t count = READ(info, subpassCount);
     struct render_pass *pass = object_create(&gpu->base, allocator, VK_OBJECT_TYPE_RENDER_PASS,
                                              sizeof *pass + count * sizeof *pass->subpasses);
     if (!pass)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     pass->subpass_count = count;
-    VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
         result = describe_subpass(gpu, info, i, &pass->subpasses[i]);
     if (result == VK_SUCCESS)
@@ -219,14 +202,16 @@ void heddle_GetRenderAreaGranularity(VkDevice device, VkRenderPass pass, VkExten
 VkResult heddle_CreateFramebuffer(VkDevice device, const VkFramebufferCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkFramebuffer *out)
 {
+    uint32_t count = info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT ? 0 : info->attachmentCount;
     struct framebuffer *framebuffer =
         object_create(&gpu_from(device)->base, allocator, VK_OBJECT_TYPE_FRAMEBUFFER,
-                      sizeof *framebuffer + info->attachmentCount * sizeof *framebuffer->views);
+                      sizeof *framebuffer + count * sizeof *framebuffer->views);
     if (!framebuffer)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     framebuffer->layers = info->layers;
-    for (uint32_t i = 0; i < info->attachmentCount; i++)
-        framebuffer->views[i] = image_view_from(info->pAttachments[i]);
+    framebuffer->view_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        framebuffer->views[i] = info->pAttachments[i];
     *out = framebuffer_handle(framebuffer);
     return VK_SUCCESS;
 }
@@ -237,10 +222,16 @@ void heddle_DestroyFramebuffer(VkDevice device, VkFramebuffer framebuffer,
     object_destroy(framebuffer_from(framebuffer));
 }
 
+static const struct image_view *view_at(const struct pass_progress *progress, uint32_t index)
+{
+    const VkImageView *views = progress->views.items;
+    return image_view_from(views[index]);
+}
+
 static struct rendering_attachment attachment_of(const struct pass_progress *progress,
                                                  const struct attachment_use *use)
 {
-    const struct image_view *view = progress->framebuffer->views[use->index];
+    const struct image_view *view = view_at(progress, use->index);
     const VkClearValue *clear_values = progress->clear_values.items;
     struct rendering_attachment attachment = { view->texels, use->loaded, use->cleared, use->stored,
                                                view->companion };
@@ -254,7 +245,7 @@ static void begin_on(struct command_buffer *commands,
                      uint32_t views)
 {
     const struct pass_progress *progress = &commands->drawing.pass;
-    begin_rendering(commands, attachments, progress->area, progress->framebuffer->layers, views);
+    begin_rendering(commands, attachments, progress->area, progress->layers, views);
 }
 
 static void clear_alone(struct command_buffer *commands, uint32_t place,
@@ -275,7 +266,7 @@ static void clear_later_views(struct command_buffer *commands, uint32_t place,
     if (!use->later_cleared)
         return;
     VkImageAspectFlags aspects =
-        format_aspects(commands->drawing.pass.framebuffer->views[use->index]->texels.format);
+        format_aspects(view_at(&commands->drawing.pass, use->index)->texels.format);
     struct attachment_use later = { use->index, aspects & ~use->later_cleared, use->later_cleared,
                                     true };
     clear_alone(commands, place, &later, use->later_views);
@@ -286,6 +277,8 @@ static void begin_subpass(struct command_buffer *commands)
     const struct pass_progress *progress = &commands->drawing.pass;
     const struct subpass *subpass = progress->subpass;
     struct rendering_attachment attachments[TILE_ATTACHMENTS] = { 0 };
+    if (commands->error != VK_SUCCESS) /* the views may be missing */
+        return;
     /* A resolve may leave out an aspect that is to be cleared. */
     clear_alone(commands, TILE_DEPTH_STENCIL, &subpass->resolves[TILE_DEPTH_STENCIL].use,
                 subpass->views);
@@ -293,10 +286,10 @@ static void begin_subpass(struct command_buffer *commands)
         const struct subpass_resolve *resolve = &subpass->resolves[place];
         clear_later_views(commands, place, &subpass->uses[place]);
         clear_later_views(commands, place, &resolve->use);
-        if (subpass->formats[place])
+        if (subpass->attachments.formats[place])
             attachments[place] = attachment_of(progress, &subpass->uses[place]);
         if (resolve->modes.first || resolve->modes.stencil) {
-            const struct image_view *view = progress->framebuffer->views[resolve->use.index];
+            const struct image_view *view = view_at(progress, resolve->use.index);
             attachments[place].resolve =
                 (struct resolve){ view->texels, view->companion, resolve->modes };
         }
@@ -311,10 +304,18 @@ void heddle_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginIn
 {
     struct command_buffer *commands = command_buffer_from(handle);
     struct pass_progress *progress = &commands->drawing.pass;
+    const struct framebuffer *framebuffer = framebuffer_from(info->framebuffer);
+    const VkRenderPassAttachmentBeginInfo *images =
+        find_in_chain(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
     progress->subpass = render_pass_from(info->renderPass)->subpasses;
-    progress->framebuffer = framebuffer_from(info->framebuffer);
+    progress->layers = framebuffer->layers;
     progress->area = info->renderArea;
-    progress->clear_values.count = 0;
+    progress->views.count = progress->clear_values.count = 0;
+    record_items(commands, &progress->views, framebuffer->views, sizeof(VkImageView),
+                 framebuffer->view_count);
+    if (images)
+        record_items(commands, &progress->views, images->pAttachments, sizeof(VkImageView),
+                     images->attachmentCount);
     record_items(commands, &progress->clear_values, info->pClearValues, sizeof *info->pClearValues,
                  info->pClearValues ? info->clearValueCount : 0);
     begin_subpass(commands);

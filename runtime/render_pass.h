@@ -2,8 +2,8 @@
 #ifndef HEDDLE_RUNTIME_RENDER_PASS_H
 #define HEDDLE_RUNTIME_RENDER_PASS_H
 
+#include "runtime/attachment_formats.h"
 #include "runtime/resolve.h"
-#include "runtime/tile_layout.h"
 
 /* What one subpass does with an attachment. An aspect that is not loaded or cleared is undefined.
  */
@@ -17,11 +17,9 @@ struct attachment_use {
 };
 
 struct subpass {
-    enum format formats[TILE_ATTACHMENTS]; /* FORMAT_NONE where there is no attachment */
-    VkFormat vulkan_formats[TILE_ATTACHMENTS];
+    struct attachment_formats attachments;
     struct attachment_use uses[TILE_ATTACHMENTS];
-    uint32_t views;   /* a bit for each; 0 without multiview */
-    uint32_t samples; /* of those attachments; 0 if there are none */
+    uint32_t views; /* a bit for each; 0 without multiview */
     struct subpass_resolve {
         struct attachment_use use;  /* of the target */
         struct resolve_modes modes; /* both NONE if there is none */
@@ -39,16 +37,9 @@ DEFINE_HANDLE(render_pass, VkRenderPass, RENDER_PASS)
 struct framebuffer {
     struct object base;
     uint32_t layers;
-    const struct image_view *views[];
+    uint32_t view_count; /* 0 if it is imageless */
+    VkImageView views[];
 };
 DEFINE_HANDLE(framebuffer, VkFramebuffer, FRAMEBUFFER)
-
-static inline VkImageAspectFlags format_aspects(enum format format)
-{
-    const struct format_info *info = &format_info[format];
-    VkImageAspectFlags aspects = (info->depth_aspect ? VK_IMAGE_ASPECT_DEPTH_BIT : 0) |
-                                 (info->stencil_aspect ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
-    return aspects || !format ? aspects : VK_IMAGE_ASPECT_COLOR_BIT;
-}
 
 #endif

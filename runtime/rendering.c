@@ -102,6 +102,9 @@ void begin_rendering(struct command_buffer *commands,
         whole.bottom = MIN(whole.bottom, texels->height);
     }
     rendering->layout = tile_layout_for(&commands->gpu->device->config, rendering->attachments);
+    rendering->depth_stencil_aspects =
+        format_aspects(rendering->attachments[TILE_DEPTH_STENCIL].format) &
+        ~attachments[TILE_DEPTH_STENCIL].detached;
     plan_resolves(rendering);
     rendering->area = rendering->clear.box = clip_rectangle(area, whole);
     for (uint32_t place = 0; place < TILE_ATTACHMENTS; place++) {
@@ -120,7 +123,7 @@ void end_rendering(struct command_buffer *commands)
 
 /* The clear that comes before a segment's draws takes all layers, so this one goes alone. */
 static void clear_some_layers(struct command_buffer *commands, const struct clear_item *item,
-                              uint32_t place, struct tile_box box)
+                              uint32_t place, VkImageAspectFlags aspects, struct tile_box box)
 {
     end_segment(commands, false);
     struct rendering *rendering = &commands->drawing.rendering, alone = *rendering;
@@ -128,14 +131,15 @@ static void clear_some_layers(struct command_buffer *commands, const struct clea
     alone.end_layer = alone.first_layer + item->where.layerCount;
     alone.undefined = 0;
     alone.clear.box = box;
-    add_clear(commands, &alone, place, item->what.aspectMask, item->what.clearValue);
+    add_clear(commands, &alone, place, aspects, item->what.clearValue);
     rendering->undefined &= ~record_segment(commands, &(struct segment){ &alone, UINT32_MAX });
 }
 
 static void clear_attachment(struct command_buffer *commands, const struct clear_item *item)
 {
     struct rendering *rendering = &commands->drawing.rendering;
-    VkImageAspectFlags aspects = item->what.aspectMask;
+    VkImageAspectFlags aspects =
+        item->what.aspectMask & (VK_IMAGE_ASPECT_COLOR_BIT | rendering->depth_stencil_aspects);
     uint32_t place =
         aspects & VK_IMAGE_ASPECT_COLOR_BIT ? item->what.colorAttachment : TILE_DEPTH_STENCIL;
     if (place >= TILE_ATTACHMENTS ||
@@ -143,7 +147,7 @@ static void clear_attachment(struct command_buffer *commands, const struct clear
         return;
     struct tile_box box = clip_rectangle(item->where.rect, rendering->area);
     if (item->where.layerCount < rendering->end_layer) {
-        clear_some_layers(commands, item, place, box);
+        clear_some_layers(commands, item, place, aspects, box);
         return;
     }
     if (commands->drawing.draws.count || rendering->clear.attachments >> place & 1 ||
@@ -245,8 +249,31 @@ void record_item(struct command_buffer *commands, struct pass_item item,
     record_items(commands, &commands->drawing.items, &item, sizeof item, 1);
 }
 
-void record_secondary_items(struct command_buffer *commands, const struct command_buffer *secondary)
+void begin_secondary_drawing(struct command_buffer *commands, const VkCommandBufferBeginInfo *info)
 {
+    struct drawing *drawing = &commands->drawing;
+    drawing->continues_pass = info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    if (!drawing->continues_pass && info->pInheritanceInfo &&
+        info->pInheritanceInfo->occlusionQueryEnable)
+        drawing->occlusion_query = drawing->inherited_count =
+            record_data(commands, sizeof(uint32_t));
+}
+
+static void move_count(struct command_buffer *commands, uint32_t from, uint32_t to)
+{
+    if (from && to)
+        record_buffer_copy(commands, (struct span){ from, sizeof(uint32_t) },
+                           (struct span){ to, sizeof(uint32_t) });
+}
+
+void enter_secondary(struct command_buffer *commands, const struct command_buffer *secondary)
+{
+    move_count(commands, commands->drawing.occlusion_query, secondary->drawing.inherited_count);
+}
+
+void leave_secondary(struct command_buffer *commands, const struct command_buffer *secondary)
+{
+    move_count(commands, secondary->drawing.inherited_count, commands->drawing.occlusion_query);
     const struct pass_item *items = secondary->drawing.items.items;
     const struct draw_state *states = secondary->drawing.states.items;
     for (size_t i = 0; i < secondary->drawing.items.count; i++)
@@ -257,8 +284,9 @@ void record_secondary_items(struct command_buffer *commands, const struct comman
 void drawing_free(struct command_buffer *commands)
 {
     struct drawing *drawing = &commands->drawing;
-    struct array *arrays[] = { &drawing->states, &drawing->items, &drawing->pass.clear_values,
-                               &drawing->draws, &drawing->ended_queries };
+    struct array *arrays[] = { &drawing->states,     &drawing->items,
+                               &drawing->pass.views, &drawing->pass.clear_values,
+                               &drawing->draws,      &drawing->ended_queries };
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         object_free(&commands->base, arrays[i]->items);
 }

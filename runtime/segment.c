@@ -268,9 +268,12 @@ uint32_t record_segment(struct command_buffer *commands, const struct segment *s
     const struct rendering *rendering = segment->rendering;
     uint32_t used = 0, written = 0, status_word = 0;
     for (size_t i = 0; i < segment->state_count; i++) {
-        const struct graphics_pipeline *pipeline = segment->states[i].pipeline;
-        used |= pipeline->used_attachments;
-        written |= pipeline->written_attachments;
+        const struct draw_state *state = &segment->states[i];
+        if (discards(state))
+            continue;
+        struct depth_stencil_tests tests = tests_of(state, rendering);
+        written |= state->pipeline->written_colors | tests_write(tests) << TILE_DEPTH_STENCIL;
+        used |= written | (tests.depth_test || tests.stencil_test) << TILE_DEPTH_STENCIL;
     }
     struct tile_parameters tiles = { 0 };
     for (uint32_t phase = 0; phase < TILE_PHASES; phase++)

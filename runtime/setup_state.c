@@ -9,16 +9,16 @@ static struct format_channel depth_channel(const struct rendering *rendering)
     return format_info[rendering->attachments[TILE_DEPTH_STENCIL].format].channels[0];
 }
 
-uint32_t rasterization_flags(const struct routine_context *context,
-                             const struct graphics_pipeline *pipeline)
+uint32_t rasterization_flags(const struct routine_context *context, const struct draw_state *state)
 {
+    const struct graphics_pipeline *pipeline = state->pipeline;
     struct format_channel depth = depth_channel(context->rendering);
     uint32_t flags = context->setup_flags;
     if (pipeline->fragment.multisampled)
         flags |= SETUP_MULTISAMPLED;
     if (pipeline->fragment.depth_clamp)
         flags |= SETUP_DEPTH_CLAMP;
-    if (pipeline->biases_depth && depth.width)
+    if (state->dynamic.biases_depth && depth.width)
         flags |= SETUP_DEPTH_BIAS | (depth.numeric == NUMERIC_SFLOAT ? SETUP_FLOAT_DEPTH : 0);
     if (pipeline->polygon_mode == VK_POLYGON_MODE_LINE)
         flags |= SETUP_POLYGON_LINES;
@@ -69,8 +69,8 @@ static struct setup_state setup_state_of(const struct rendering *rendering,
         .top = (int32_t)box.top,
         .right = (int32_t)box.right - 1,
         .bottom = (int32_t)box.bottom - 1,
-        .cull_mode = state->pipeline->cull_mode,
-        .front_face = state->pipeline->front_face,
+        .cull_mode = dynamic->cull_mode,
+        .front_face = dynamic->front_face,
         /* Two steps, the most that Vulkan allows: one could be lost in rounding. */
         .bias_constant =
             ldexpf(dynamic->bias.constant, depth.numeric == NUMERIC_SFLOAT ? 0 : 1 - depth.width),
@@ -82,7 +82,7 @@ static struct setup_state setup_state_of(const struct rendering *rendering,
 
 static uint32_t chosen_viewports(const struct draw_state *state)
 {
-    return state->pipeline->linkage.writes_viewport ? state->pipeline->viewport_count : 0;
+    return state->pipeline->linkage.writes_viewport ? state->dynamic.viewport_count : 0;
 }
 
 struct span record_setup_states(struct command_buffer *commands, const struct segment *segment)

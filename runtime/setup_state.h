@@ -4,9 +4,8 @@
 
 #include "runtime/segment.h"
 
-/* Those that follow from the pipeline's rasterization state and from the segment. */
-uint32_t rasterization_flags(const struct routine_context *context,
-                             const struct graphics_pipeline *pipeline);
+/* Those that follow from the draw's rasterization state and from the segment. */
+uint32_t rasterization_flags(const struct routine_context *context, const struct draw_state *state);
 
 /* An array with a setup_state for each of the segment's states, and then those of their viewports.
  */

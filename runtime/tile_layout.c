@@ -14,6 +14,7 @@ struct tile_layout tile_layout_of(const struct heddle_config *config,
 {
     struct tile_layout layout = { .log2_height = __builtin_ctz(DEVICE_TILE_SIZE) };
     for (int i = 0; i < TILE_ATTACHMENTS; i++) {
+        layout.formats[i] = formats[i];
         layout.first_layers[i] = layout.sample_layers;
         layout.sample_layers += howmany(format_info[formats[i]].bytes, sizeof(uint32_t));
     }

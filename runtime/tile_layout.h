@@ -8,6 +8,7 @@
 #include "runtime/image.h"
 
 struct tile_layout {
+    enum format formats[TILE_ATTACHMENTS];
     uint8_t first_layers[TILE_ATTACHMENTS];
     uint32_t sample_layers, layer_count; /* each sample has the same run of layers */
     uint32_t log2_height;

@@ -55,7 +55,9 @@ uint vertex_lines(uint records, batch_state state)
 void read_arguments(inout batch_draw draw, bool indexed)
 {
     uint word = draw.address / 4;
-    if (draw.source == DRAW_INDIRECT) {
+    if (draw.source == DRAW_COUNTED && draw.draw_index >= memory[draw.count / 4]) {
+        draw.count = 0;
+    } else if (draw.source != DRAW_BYTE_COUNT) {
         draw.count = memory[word];
         draw.instances = memory[word + 1];
         draw.first = memory[word + 2];

@@ -31,6 +31,7 @@
 #define DRAW_DIRECT 0u
 #define DRAW_INDIRECT 1u   /* a VkDrawIndirectCommand, or its indexed form, at `address` */
 #define DRAW_BYTE_COUNT 2u /* the count is (the word at `address` - count) / stride */
+#define DRAW_COUNTED 3u    /* indirect, if draw_index is below the word at the address `count` */
 
 struct batch_draw {
     uint32_t count, instances, first, vertex_offset, first_instance;

@@ -125,23 +125,28 @@ void end_pass(VkCommandBuffer commands)
     barrier(commands);
 }
 
-VkCommandBuffer begin_secondary(const struct target *target)
+VkCommandBuffer begin_inheriting(VkRenderPass pass, const void *rendering)
 {
     VkCommandBuffer commands = begin_level(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
     OK(vkResetCommandBuffer(commands, 0));
     VkPhysicalDeviceFeatures features;
     vkGetPhysicalDeviceFeatures(vk.physical, &features);
     VkCommandBufferInheritanceInfo inherited = {
-        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .renderPass = target->pass,
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, rendering, pass,
         .occlusionQueryEnable = features.inheritedQueries,
         .queryFlags = features.inheritedQueries ? VK_QUERY_CONTROL_PRECISE_BIT : 0
     };
     VkCommandBufferBeginInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                      VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
-                                          VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
-                                      &inherited };
+                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &inherited };
+    if (pass || rendering)
+        info.flags |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
     OK(vkBeginCommandBuffer(commands, &info));
     return commands;
+}
+
+VkCommandBuffer begin_secondary(const struct target *target)
+{
+    return begin_inheriting(target->pass, NULL);
 }
 
 void execute_secondary(VkCommandBuffer commands, VkCommandBuffer secondary)
@@ -224,6 +229,10 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, &parts.viewport,
         1, &parts.scissor
     };
+    for (uint32_t i = 0; i < parts.dynamic.dynamicStateCount; i++) {
+        if (parts.dynamic.pDynamicStates[i] == VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT)
+            viewport.viewportCount = viewport.scissorCount = 0;
+    }
     if (parts.viewport_count) {
         viewport.viewportCount = viewport.scissorCount = parts.viewport_count;
         viewport.pViewports = parts.viewports;
@@ -239,6 +248,7 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
     parts.blend.pAttachments = parts.colors;
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .pNext = parts.next,
         .flags = parts.flags,
         .stageCount = count,
         .pStages = stages,

@@ -46,6 +46,8 @@ void begin_plain_pass(VkCommandBuffer commands, const struct target *target);
 void end_pass(VkCommandBuffer commands);
 /* One that continues subpass 0, in which an occlusion query may be active. */
 VkCommandBuffer begin_secondary(const struct target *target);
+/* The same for a pass, for a VkCommandBufferInheritanceRenderingInfo, or to continue neither. */
+VkCommandBuffer begin_inheriting(VkRenderPass pass, const void *rendering);
 void execute_secondary(VkCommandBuffer commands, VkCommandBuffer secondary);
 
 /* All the parts of a VkGraphicsPipelineCreateInfo, for a test to change. */
@@ -73,6 +75,7 @@ struct pipeline_parts {
     const char *control_file, *evaluation_file; /* these two also make the topology patches */
     uint32_t patch_vertices;
     VkTessellationDomainOrigin origin;
+    const void *next;
 };
 
 /* Triangles over the whole target, with no vertex input, tests or blending. */

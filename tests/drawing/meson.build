@@ -1,11 +1,12 @@
 drawing_harness_dep = declare_dependency(dependencies: image_harness_dep,
-  link_with: static_library('drawing_harness', 'compare.c', 'harness.c', 'random_draws.c',
+  link_with: static_library('drawing_harness', 'compare.c', 'dynamic.c', 'harness.c', 'random_draws.c',
     'rectangles.c', 'routed.c', 'small_draws.c',
     dependencies: image_harness_dep, build_by_default: false))
 
 # For each program, its runs: the device, any argument, seeds for those that take them, and suites.
 drawing_tests = {
   'draws': [['emu', [], '', []], ['emu', 'small batches', '', []], ['check', [], '', ['slow']]],
+  'dynamic': [['emu', [], '', []], ['check', [], '', ['long']]],
   'layers': [['emu', 'small batches', '', []], ['emu', [], '', ['long']],
              ['check', 'small batches', '', ['long']]],
   'outlines': [['emu', 'small batches', '', []], ['check', [], '', ['long']]],

@@ -168,7 +168,7 @@ TEST(colours_resolve_to_their_average)
     for (seed_range(&seed, &end); seed < end; seed++, destroy_objects()) {
         const struct format_info *info =
             &format_info[seed < LENGTH(first) ? first[seed] : seed % FORMAT_COUNT];
-        print_message("seed %u: VkFormat %u\n", seed, info->vulkan);
+        print_message("# seed %u: VkFormat %u\n", seed, info->vulkan);
         if (info->uses & FORMAT_USE_ATTACHMENT)
             resolve_colors(info->vulkan, seed);
     }

@@ -1,10 +1,12 @@
 /* Random scenes. In a tame one, vertices lie on sixteenths of a pixel and each draw has one depth,
  * so Vulkan leaves no choice of coverage and every pixel must match. In a wild one, triangles cross
- * each other, the clip planes and the eye's plane, and a few pixels at edges may differ. */
+ * each other, the clip planes and the eye's plane, and a few pixels at edges may differ.
+ * Heddle draws half of them with dynamic rendering and state, which must change nothing. */
 #include <stdio.h>
 #include <string.h>
 
 #include "tests/drawing/compare.h"
+#include "tests/drawing/dynamic.h"
 #include "tests/drawing/random_draws.h"
 
 #define PIPELINES 3
@@ -20,8 +22,9 @@ struct vertex {
 };
 
 struct scene {
-    bool is_wild;
+    bool is_wild, is_dynamic;
     struct target target;
+    struct rendering rendering;
     VkRect2D area;
     struct pipeline_parts parts[PIPELINES];
     VkPipeline pipelines[PIPELINES];
@@ -207,7 +210,9 @@ static void make_random_pipeline(struct scene *scene, int index)
     random_reals(parts.blend.blendConstants, 4);
     parts.dynamic.dynamicStateCount = one_in(2) ? LENGTH(dynamic) : 0;
     parts.dynamic.pDynamicStates = dynamic;
-    scene->pipelines[index] = make_graphics_pipeline(parts);
+    scene->pipelines[index] = scene->is_dynamic
+                                  ? make_dynamic_pipeline(for_rendering(parts, &scene->rendering))
+                                  : make_graphics_pipeline(parts);
     parts.defines = "";
     scene->parts[index] = parts;
 }
@@ -229,6 +234,15 @@ static void set_dynamic_state(VkCommandBuffer commands, const struct scene *scen
         vkCmdSetStencilWriteMask(commands, face, values.writeMask);
         vkCmdSetStencilReference(commands, face, values.reference);
     }
+}
+
+static void bind_scene_pipeline(VkCommandBuffer commands, const struct scene *scene, int index)
+{
+    bind_graphics(commands, scene->pipelines[index]);
+    if (scene->parts[index].dynamic.dynamicStateCount)
+        set_dynamic_state(commands, scene);
+    if (scene->is_dynamic)
+        set_extended_state(commands, &scene->parts[index]);
 }
 
 static void push_random_constants(VkCommandBuffer commands, const struct scene *scene)
@@ -265,9 +279,7 @@ static void record_steps(VkCommandBuffer commands, const struct scene *scene)
     for (int step = 0, index = 0; step < STEPS; step++) {
         if (step == 0 || one_in(2)) {
             index = (int)random_between(0, PIPELINES - 1);
-            bind_graphics(commands, scene->pipelines[index]);
-            if (scene->parts[index].dynamic.dynamicStateCount)
-                set_dynamic_state(commands, scene);
+            bind_scene_pipeline(commands, scene, index);
         }
         if (step == 0 || one_in(2))
             push_random_constants(commands, scene);
@@ -293,13 +305,35 @@ static void add_pictures(VkCommandBuffer commands, const struct target *target,
     }
 }
 
+/* Returns the command buffer for the draws. */
+static VkCommandBuffer begin_scene(VkCommandBuffer commands, struct scene *scene, VkRect2D area,
+                                   const VkClearValue *clears, bool is_secondary)
+{
+    const struct target *target = &scene->target;
+    if (!scene->is_dynamic) {
+        begin_pass(commands, target, area, clears, is_secondary);
+        return is_secondary ? begin_secondary(target) : commands;
+    }
+    struct rendering *rendering = &scene->rendering;
+    rendering->info.renderArea = area;
+    for (uint32_t i = 0; i < target->color_count; i++)
+        rendering->colors[i].clearValue = clears[i];
+    rendering->depth.clearValue = rendering->stencil.clearValue = clears[target->count - 1];
+    begin_rendering(commands, rendering,
+                    is_secondary ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0);
+    return is_secondary ? continue_rendering(rendering, target) : commands;
+}
+
 static void run_case(uint32_t seed, struct outcome *outcome)
 {
-    struct scene scene = { .is_wild = seed % 3 == 2 };
+    struct scene scene = { .is_wild = seed % 3 == 2,
+                           .is_dynamic =
+                               seed % 2 && has_extension(VK_HEDDLE_SIMULATION_EXTENSION_NAME) };
     struct target *target = &scene.target;
     VkCommandBuffer commands = begin();
     choose_target(target);
     make_target(commands, target);
+    describe_rendering(&scene.rendering, target);
     scene.area = one_in(2) ? whole_area(target) : random_rectangle(whole_area(target));
     for (int i = 0; i < PIPELINES; i++)
         make_random_pipeline(&scene, i);
@@ -311,20 +345,18 @@ static void run_case(uint32_t seed, struct outcome *outcome)
         for (uint32_t i = 0; i < target->count; i++)
             clears[i] = random_clear(i < target->color_count);
         bool is_secondary = one_in(3);
-        begin_pass(commands, target, pass ? scene.area : whole_area(target), clears, is_secondary);
-        VkCommandBuffer draws = is_secondary ? begin_secondary(target) : commands;
+        VkCommandBuffer draws = begin_scene(
+            commands, &scene, pass ? scene.area : whole_area(target), clears, is_secondary);
         record_steps(draws, &scene);
         if (pass) {
             vkCmdBeginQuery(draws, pool, 0, VK_QUERY_CONTROL_PRECISE_BIT);
-            bind_graphics(draws, scene.pipelines[0]);
-            if (scene.parts[0].dynamic.dynamicStateCount)
-                set_dynamic_state(draws, &scene);
+            bind_scene_pipeline(draws, &scene, 0);
             vkCmdDraw(draws, 90, 2, 0, 0);
             vkCmdEndQuery(draws, pool, 0);
         }
         if (is_secondary)
             execute_secondary(commands, draws);
-        end_pass(commands);
+        (scene.is_dynamic ? end_rendering : end_pass)(commands);
     }
     add_pictures(commands, target, outcome);
     end_and_run(commands);
