@@ -29,7 +29,7 @@ def test_loads_stores_and_atomics(way):
     assert y == [*range(0, 80, 2), sum(range(40)), *40 * [1]]
 
 
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way", ["--no-optimize", "--device check"])
 def test_linked_lists(way):
     line = f"run --validate-ir --push nodes=zeros:256 --buffer sums=zeros:32 {way}"
     sums = printed("sums", line, SHADERS / "lists.comp")

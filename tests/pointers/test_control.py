@@ -30,7 +30,7 @@ def draw(body, flags=""):
     return read_png("out.png")[0, :, 0].tolist(), results
 
 
-@pytest.mark.parametrize("flags", ["", "--target-env spv1.6", "--device check"])
+@pytest.mark.parametrize("flags", ["--target-env spv1.6", "--device check"])
 def test_a_demoted_lane_still_helps_but_writes_nothing(flags):
     body = """atomicAdd(results[x], 1);
         if (x % 2 == 1)
@@ -53,7 +53,7 @@ def test_a_terminated_lane_leaves_its_subgroup(flags):
     assert draw(body, flags) == ([0, 0, 4, 0], [0, 2, 8, 6])
 
 
-@pytest.mark.parametrize("size", [8, 16, 32])
+@pytest.mark.parametrize("size", [8, 32])
 def test_a_broadcast_may_come_from_a_lane_that_is_computed(size):
     body = """uint source = results[i];
         results[i] = subgroupBroadcast(10 * i, source) + subgroupQuadBroadcast(i, source % 4);

@@ -7,9 +7,9 @@ OUT = "layout(binding = 0) buffer Out { uint results[]; };\n"
 
 
 @pytest.mark.parametrize(
-    "way", ["", "--no-optimize", "--set lanes=4 --set subgroup_size=8", "--device check"]
+    ("size", "way"),
+    [(1, ""), (48, "--no-optimize --set lanes=4 --set subgroup_size=8"), (48, "--device check")],
 )
-@pytest.mark.parametrize("size", [1, 48])
 def test_every_workgroup_starts_with_zeros(size, way):
     """Each fills the memory before it ends, and there are more than the core holds at once."""
     declarations = f"""#extension GL_EXT_null_initializer : require

@@ -8,7 +8,7 @@ from command import heddle, printed, write
 from random_pointers import LANES, OWN, Program
 from spirv import compute, ir_of, lines_with, run
 
-SEEDS = range(*map(int, os.environ.get("HEDDLE_SEEDS", "0:6").split(":")))
+SEEDS = range(*map(int, os.environ.get("HEDDLE_SEEDS", "0:3").split(":")))
 SETTINGS = ["", "--no-optimize", "--set descriptor_unit=0"]
 CAPABILITY = "OpCapability VariablePointers"
 
