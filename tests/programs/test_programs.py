@@ -5,6 +5,8 @@ from dataclasses import replace
 import generator
 import hunt
 import pytest
+import typed_expressions
+import typed_generator
 
 
 def hunted(folder, line):
@@ -30,6 +32,14 @@ def test_every_feature_is_exercised(batch):
     assert shares["spills"] > 0.05
     # That one only moves instructions, which seldom changes how many run.
     assert {name for name in batch.passes if not shares[name]} <= {"pass.sink_specials"}
+
+
+def test_other_widths_agree(tmp_path):
+    typed = hunted(tmp_path, "0:40 --types --lavapipe 4 --check 20 --passes 0")
+    assert typed.failures == {}
+    assert typed.counts == {"emu": 40, "lavapipe": 10, "check": 2}
+    for feature in [*typed_generator.OPTIONAL, *(kind.feature for kind in typed_expressions.TYPES)]:
+        assert typed.shares()[feature] > 0.1, feature
 
 
 def test_a_difference_is_reported_shrunk_and_remembered(tmp_path, monkeypatch):

@@ -55,6 +55,8 @@ T significand(T a) {{ int e; return frexp(a, e); }}
 int exponent(T a) {{ int e; frexp(a, e); return e; }}
 """
 FUNCTIONS = {
+    # glslang folds the sign of a 64-bit constant to a value that differs from run to run.
+    **dict.fromkeys("CSL", "T sign_of(T a) { return sign(a); }\n"),
     "H": FLOAT_FUNCTIONS.format(least=2**-6, most=2**6)
     + "T rounded(T a) { return uint16BitsToFloat16(uint16_t(AT(float16BitsToUint16(a)))); }\n",
     "D": FLOAT_FUNCTIONS.format(least=f"{2**-40}LF", most=f"{2.0**40}LF")
@@ -76,7 +78,7 @@ INTEGER = [
 ]
 UNSIGNED = ["T({x} / max({x2}, T(1)))", "T({x} % T({x2} | T(1)))", "T({x} % T({d} | 1u))"]
 SIGNED = [
-    *("abs({x})", "sign({x})", "T({x} / T({x2} & T(~1) | T(2)))", "T({x} / T(-int({n}) - 2))"),
+    *("abs({x})", "sign_of({x})", "T({x} / T({x2} & T(~1) | T(2)))", "T({x} / T(-int({n}) - 2))"),
     "T(max({x}, T(0)) % max({x2}, T(1)))",
 ]
 FLOAT = [
