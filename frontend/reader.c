@@ -117,8 +117,8 @@ static void flush_result(struct reader *r, const struct value *result)
     if (!may_copy || class_of(result->type) != CLASS_FLOAT || result->type->widths != 32)
         return;
     for (uint32_t i = 0; i < result->type->scalars; i++)
-        result->scalars[i] = ir_op(&r->b, IR_OP_FMUL, result->scalars[i],
-                                   ir_const(r->shader, 32, arith_as_bits(1)));
+        result->scalars[i] =
+            ir_op(&r->b, IR_OP_FMUL, result->scalars[i], ir_const(r->shader, 32, arith_as_bits(1)));
 }
 
 void spirv_define(struct reader *r, void (*read)(struct reader *r))

@@ -29,13 +29,19 @@ def test_arithmetic_on_every_half():
         "B(x + y)": bits(x + y),
         "B(x * y)": bits(x * y),
         "B((x - y) * y + x)": bits((x - y) * y + x),
-        "floatBitsToUint(float(x + y))": np.where(np.isnan(x + y), 0x7FC00000, (x + y).astype(F32).view(np.uint32)),
-        "floatBitsToUint(float(x * y))": np.where(np.isnan(x * y), 0x7FC00000, (x * y).astype(F32).view(np.uint32)),
+        "floatBitsToUint(float(x + y))": np.where(
+            np.isnan(x + y), 0x7FC00000, (x + y).astype(F32).view(np.uint32)
+        ),
+        "floatBitsToUint(float(x * y))": np.where(
+            np.isnan(x * y), 0x7FC00000, (x * y).astype(F32).view(np.uint32)
+        ),
         "B(degrees(x))": bits(x * F16(180 / np.pi)),
         "B(floor(x))": bits(np.floor(x)),
         "B(-abs(x))": x.view(U16) | 0x8000,
         "B(y < 1.0hf ? x : y * y)": np.where(y < 1, x.view(U16), bits(y * y)),
-        "int(x <= y) + 2 * int(isnan(x)) + 4 * int(isinf(x * y))": (x <= y) + 2 * np.isnan(x) + 4 * np.isinf(x * y),
+        "int(x <= y) + 2 * int(isnan(x)) + 4 * int(isinf(x * y))": (x <= y)
+        + 2 * np.isnan(x)
+        + 4 * np.isinf(x * y),
         "B(float16_t(int16_t(B(x))) + y)": bits(x.view(np.int16).astype(F16) + y),
     }
     check(READ, cases, x.view(U16), y.view(U16), declarations=BITS)

@@ -60,7 +60,9 @@ def test_arithmetic(bits, signed):
         f"x / T({big % 2**64}ul)": lambda x, y: quotient(x, big),
         "x << (y & T(BITS - 1))": lambda x, y: x << y % bits,
         "(x + y) >> (y & T(BITS - 1))": lambda x, y: fit(x + y) >> y % bits,
-        "(x << BITS / 2) ^ (x >> BITS - 3) ^ (y >> 1)": lambda x, y: fit(x << bits // 2) ^ x >> bits - 3 ^ y >> 1,
+        "(x << BITS / 2) ^ (x >> BITS - 3) ^ (y >> 1)": lambda x, y: (
+            fit(x << bits // 2) ^ x >> bits - 3 ^ y >> 1
+        ),
         "(~x & y | x & T(5)) >> 1": lambda x, y: (~x & y | x & 5) >> 1,
         "min(x * y, y) - max(x, -y)": lambda x, y: min(fit(x * y), y) - max(x, fit(-y)),
         "(x < y ? x - y : y >> 1) >> 1": lambda x, y: (fit(x - y) if x < y else y >> 1) >> 1,
@@ -107,10 +109,13 @@ def test_casts_regroup_bits():
     x = np.random.default_rng(4).integers(0, 2**64, 64, np.uint64)
     shorts, octets = x.view(np.uint16).reshape(-1, 4), x.view(np.uint8).reshape(-1, 8)
     cases = {
-        "pack64(unpack16(x).wzyx + uint16_t(9))": (shorts[:, ::-1] + 9).copy().view(np.uint64)[:, 0],
+        "pack64(unpack16(x).wzyx + uint16_t(9))": (shorts[:, ::-1] + 9)
+        .copy()
+        .view(np.uint64)[:, 0],
         "pack32(unpack8(unpack32(x).y).yzwx)": octets[:, [5, 6, 7, 4]].copy().view(np.uint32)[:, 0],
         "unpack8(int(x)).y": octets[:, 1].astype(np.int8).astype(np.uint64),
-        "pack16(unpack8(uint16_t(x >> 8)).yx) >> 4": octets[:, [2, 1]].copy().view(np.uint16)[:, 0] >> 4,
+        "pack16(unpack8(uint16_t(x >> 8)).yx) >> 4": octets[:, [2, 1]].copy().view(np.uint16)[:, 0]
+        >> 4,
     }
     check("uint64_t NAME = {};", cases, x)
 
@@ -134,7 +139,12 @@ def test_switch_and_specialization_keep_all_bits():
         %low = OpSpecConstantOp %uint UConvert %top""",
     )
     flags = f"--spec 0={77 << 40} --target-env spv1.4"
-    assert list(run(source.replace('"main" %id', '"main" %id %data'), range(4), flags)) == [1, 9, 77, 9]
+    assert list(run(source.replace('"main" %id', '"main" %id %data'), range(4), flags)) == [
+        1,
+        9,
+        77,
+        9,
+    ]
 
 
 @pytest.mark.parametrize("opcode", ["SDot", "UDot", "SUDotAccSat", "UDotAccSat"])

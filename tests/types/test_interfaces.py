@@ -9,7 +9,7 @@ from widths import EXTENSIONS, shader
 
 @each_last_stage
 def test_outputs_keep_their_locations_and_components(stage):
-    """A vector of three 64-bit numbers takes two locations, and a narrow number a whole component."""
+    """Three 64-bit numbers take two locations, and a narrow number a whole component."""
     block = """layout(location = 0) out Block { f16vec2 a; flat i64vec3 b; flat i16vec2 c; } block;
         layout(location = 4, component = 2) flat out uint64_t d;"""
     loose = """layout(location = 0, component = 1) in float16_t a;
@@ -20,10 +20,14 @@ def test_outputs_keep_their_locations_and_components(stage):
         for (int k = 0; k < 3; k++) block.b[(k + v) % 3] = int64_t(-(k + v) % 3) << 35;"""
     colors, _ = draw(
         **last_stage(stage, EXTENSIONS + block, body),
-        fragment=source(EXTENSIONS + loose + COLOR, "color = vec4(a, b[int(gl_FragCoord.x) % 3], c, d);"),
+        fragment=source(
+            EXTENSIONS + loose + COLOR, "color = vec4(a, b[int(gl_FragCoord.x) % 3], c, d);"
+        ),
     )
     picked = -np.arange(4) % 3 * 2.0**35
-    assert np.array_equal(colors, np.stack(np.broadcast_arrays(WEIGHT, picked, -300, 5 * 2.0**40), -1))
+    assert np.array_equal(
+        colors, np.stack(np.broadcast_arrays(WEIGHT, picked, -300, 5 * 2.0**40), -1)
+    )
 
 
 def test_a_fragment_shader_writes_halves():
@@ -71,8 +75,12 @@ def test_narrow_specialization_constants_size_an_array():
         layout(constant_id = 2) const float16_t SCALE = 1.0hf;
         layout(binding = 0) buffer D { int d[]; };
         shared int16_t s[uint(N + uint8_t(200))];""",
-        "s[i] = int16_t(i) * STEP; barrier(); d[i] = s[3 - i] + int(SCALE * 4.0hf) + int(s.length());",
+        """s[i] = int16_t(i) * STEP;
+        barrier();
+        d[i] = s[3 - i] + int(SCALE * 4.0hf) + int(s.length());""",
         4,
     )
-    found = run(text, np.zeros(4, np.int32), "--spec 0=60 --spec 1=-100 --spec 2=2.5 --target-env spv1.4")
+    found = run(
+        text, np.zeros(4, np.int32), "--spec 0=60 --spec 1=-100 --spec 2=2.5 --target-env spv1.4"
+    )
     assert list(found) == [-286, -186, -86, 14]

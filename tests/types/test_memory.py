@@ -39,7 +39,11 @@ def test_stores_leave_their_neighbours_alone(kind, flags):
     data, i = noise(521, kind), np.arange(64)
     expected = data.copy()
     expected[i] += 1
-    expected[64 + (i ^ 3)], expected[128 + i[i % 8 > 2]], expected[193 + i] = i, 0, (~i).astype(kind)
+    expected[64 + (i ^ 3)], expected[128 + i[i % 8 > 2]], expected[193 + i] = (
+        i,
+        0,
+        (~i).astype(kind),
+    )
     expected[260 + 4 * i], expected[262 + 4 * i], expected[517] = i, 9, 5
     expected[-1:] += np.array(521).astype(kind)
     assert list(run(source, data, flags)) == list(expected)
@@ -62,7 +66,9 @@ EXPECT d IDX 0 EQ 2
 
 
 def test_structs_in_the_scalar_layout():
-    record = np.dtype([("a", U8, 3), ("gap", U8), ("b", "f2", 3), ("c", "i1"), ("d", U8, 5), ("e", "u8")])
+    record = np.dtype(
+        [("a", U8, 3), ("gap", U8), ("b", "f2", 3), ("c", "i1"), ("d", U8, 5), ("e", "u8")]
+    )
     source = shader(
         """struct S { u8vec3 a; f16vec3 b; int8_t c; uint64_t e; };
         layout(binding = 0, scalar) buffer D { S s[32]; u8vec3 rgb[32]; };""",
@@ -138,7 +144,7 @@ def test_numpy_files_keep_their_types():
     )
     np.save("a.npy", np.array([1.5, 0.1, 6e4], np.float16))
     np.save("b.npy", np.array([2, -128, 0], np.int8))
-    heddle("run a.comp --target-env spv1.3 --buffer a=a.npy --buffer b=b.npy --save a=a.npy --save b=b.npy")
+    heddle("run a.comp --buffer a=a.npy --buffer b=b.npy --save a=a.npy --save b=b.npy")
     a, b = np.load("a.npy"), np.load("b.npy")
     assert (a.dtype, list(a)) == (np.float16, [3, np.float16(0.1) * -128, 0])
     assert (b.dtype, list(b)) == (np.int8, [1, 127, -1])
@@ -150,7 +156,10 @@ def test_printf():
                        int8_t(i - 3), uint16_t(i - 1), float16_t(i) + 0.1hf);"""
     write("a.comp", shader("#extension GL_EXT_debug_printf : require", body, 1))
     done = heddle("run a.comp --target-env spv1.3")
-    assert f"{-(2**40)} {2**40} ffffff0000000000 1, {2**40} -3 65535 0.100" in done.stdout + done.stderr
+    assert (
+        f"{-(2**40)} {2**40} ffffff0000000000 1, {2**40} -3 65535 0.100"
+        in done.stdout + done.stderr
+    )
 
 
 def test_lint_takes_no_offence_at_shared_words():
@@ -160,4 +169,6 @@ def test_lint_takes_no_offence_at_shared_words():
         30,
     )
     write("a.comp", source)
-    assert printed("d", "run a.comp --target-env spv1.3 --buffer d=zeros:30 --lint") == [i ^ 1 for i in range(30)]
+    assert printed("d", "run a.comp --target-env spv1.3 --buffer d=zeros:30 --lint") == [
+        i ^ 1 for i in range(30)
+    ]

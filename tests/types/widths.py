@@ -9,7 +9,7 @@ EXTENSIONS = "".join(
     for name in [
         "EXT_shader_explicit_arithmetic_types",
         "EXT_scalar_block_layout",
-        *(f"EXT_shader_subgroup_extended_types_{t}" for t in "int8 int16 int64 float16".split()),
+        *(f"EXT_shader_subgroup_extended_types_{t}" for t in ["int8", "int16", "int64", "float16"]),
         *(f"KHR_shader_subgroup_{part}" for part in ["arithmetic", "ballot", "shuffle", "vote"]),
     ]
 )
