@@ -128,19 +128,19 @@ static unsigned working_bits(struct reader *r, uint32_t function)
 
 static void apply_rule(struct reader *r, uint32_t function)
 {
-    const struct rule *rule = &rules[function];
+    const struct rule rule = rules[function];
     uint32_t count = first_operand_length(r);
-    struct ir_instr **result = spirv_vector_result(r, rule->class, count);
+    struct ir_instr **result = spirv_vector_result(r, rule.class, count);
     struct ir_instr *const *operands[3] = { 0 };
-    for (uint32_t i = 0; i < rule->operand_count; i++)
-        operands[i] = spirv_components_as(r, FIRST_OPERAND + i, rule->class, count,
-                                          working_bits(r, function));
+    for (uint32_t i = 0; i < rule.operand_count; i++)
+        operands[i] =
+            spirv_components_as(r, FIRST_OPERAND + i, rule.class, count, working_bits(r, function));
     for (uint32_t i = 0; i < count; i++) {
         struct ir_instr *srcs[3] = { 0 };
-        for (uint32_t operand = 0; operand < rule->operand_count; operand++)
+        for (uint32_t operand = 0; operand < rule.operand_count; operand++)
             srcs[operand] = operands[operand][i];
-        result[i] = rule->op == EXPANDED ? expand(&r->b, function, srcs[0], srcs[1], srcs[2])
-                                         : ir_op(&r->b, rule->op, srcs[0], srcs[1]);
+        result[i] = rule.op == EXPANDED ? expand(&r->b, function, srcs[0], srcs[1], srcs[2])
+                                        : ir_op(&r->b, rule.op, srcs[0], srcs[1]);
     }
 }
 
