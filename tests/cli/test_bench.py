@@ -135,7 +135,8 @@ def test_small_workloads_of_the_tuned_half_are_right_and_above_their_limits():
 
 def test_a_group_is_named_by_its_folder():
     kernels = report("bench drawing --only compile")["kernels"]
-    assert [kernel["name"] for kernel in kernels] == ["fill", "triangles", "wireframe", "vertices", "byte_indices"]
+    names = ["fill", "triangles", "wireframe", "vertices", "byte_indices"]
+    assert [kernel["name"] for kernel in kernels] == names
 
 
 def test_unknown_kernel():

@@ -73,6 +73,13 @@ def test_picture_matches_lavapipe(name, flags, picture):
     assert len(np.unique(read_png(picture).reshape(-1, 4), axis=0)) > 500
 
 
+def test_waves_ripple_the_outline_of_the_model():
+    run_as_commented("waves.tesc", "--size 96x72 --device emu -o waves.png")
+    heddle("run examples/lit.vert examples/lit.frag --mesh examples/knot.obj --size 96x72")
+    rippled, plain = (read_png(name)[..., :3].any(-1) for name in ("waves.png", "lit.png"))
+    assert 0 < (rippled != plain).sum() < plain.sum() / 5
+
+
 def test_path_tracer_marks_every_index_that_differs():
     script = EXAMPLES / "path_tracer.amber"
     assert report("run -D SAMPLES=1 --lint", script, env=VALIDATION_LAYER)["lint"] == []

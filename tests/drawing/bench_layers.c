@@ -1,4 +1,4 @@
-/* What layers, viewports, views and restart cost, for small rectangles in a target of 32x32 pixels. */
+/* What layers, viewports, views and restart cost, for small rectangles in 32x32 pixels. */
 #include <stdio.h>
 
 #include "tests/drawing/routed.h"

@@ -17,18 +17,18 @@ foreach name : ['vertices', 'fragments']
     args: stage_modules, suite: 'stages', protocol: 'tap', env: tap, timeout: 120)
 endforeach
 
-foreach name : ['interface', 'tessellation']
-  test(name, python,
-    args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,
-           files(f'test_@name@.py')],
-    env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
-    suite: ['stages', 'slow'], timeout: 600)
-endforeach
+test('interface', python,
+  args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,
+         files('test_interface.py')],
+  env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
+  suite: ['stages', 'slow'], timeout: 600)
 
-foreach suite, choice : {'slow': 'not test_long', 'long': 'test_long'}
-  test(f'geometry through the command, @suite@', python,
-    args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers, '-k', choice,
-           files('test_geometry.py')],
-    env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
-    suite: suite == 'long' ? suite : ['stages', suite], timeout: 600)
+foreach name : ['geometry', 'tessellation']
+  foreach suite, choice : {'slow': 'not test_long', 'long': 'test_long'}
+    test(f'@name@ through the command, @suite@', python,
+      args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers, '-k', choice,
+             files(f'test_@name@.py')],
+      env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
+      suite: suite == 'long' ? suite : ['stages', suite], timeout: 600)
+  endforeach
 endforeach

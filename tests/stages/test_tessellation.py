@@ -1,4 +1,7 @@
-"""Tessellation shaders through the command: their interfaces, tools and limits."""
+"""Tessellation shaders through the command: their interfaces, tools and limits.
+
+Those called `long` are not in the routine suite.
+"""
 
 import re
 
@@ -9,7 +12,8 @@ from test_interface import CASES, SIZE, case, counted, painted, untouched
 
 OWN = "gl_out[gl_InvocationID]"
 COUNTS = "layout(binding = 0) buffer Counts { uint counts[]; };"
-BLEND = "#define BLEND(a, b) (a[0] b * gl_TessCoord.x + a[1] b * gl_TessCoord.y + a[2] b * gl_TessCoord.z)"
+BLEND = """#define AT gl_TessCoord
+#define BLEND(array, part) (array[0] part * AT.x + array[1] part * AT.y + array[2] part * AT.z)"""
 PRINTS = "#extension GL_EXT_debug_printf : require\n"
 
 
@@ -147,7 +151,7 @@ TESSELLATION_CASES = {
 
 @pytest.mark.parametrize("flags", ["--lint", "--no-optimize --set subgroup_size=8 --set lanes=4"])
 @pytest.mark.parametrize("name", TESSELLATION_CASES)
-def test_shaders_see_what_they_should(name, flags):
+def test_long_shaders_see_what_they_should(name, flags):
     write("case.amber", TESSELLATION_CASES[name])
     heddle(f"run case.amber --validate-ir {flags}")
 
@@ -157,8 +161,8 @@ STAGES = "a.vert a.tesc a.tese a.frag --size 8x8"
 
 def write_stages():
     write("a.vert", source("", "gl_Position = vec4(gl_VertexIndex);"))
-    control = """if (gl_InvocationID == 1)
-            debugPrintfEXT("%d to %1.0f", gl_PrimitiveID, gl_in[gl_PatchVerticesIn - 1].gl_Position.x);
+    control = """float last = gl_in[gl_PatchVerticesIn - 1].gl_Position.x;
+        if (gl_InvocationID == 1) debugPrintfEXT("%d to %1.0f", gl_PrimitiveID, last);
         gl_TessLevelOuter[gl_InvocationID] = gl_PrimitiveID == 0 ? 1 + gl_InvocationID : 0;"""
     write("a.tesc", source(PRINTS + "layout(vertices = 2) out;", control))
     evaluation = 'debugPrintfEXT("%1.1f", gl_TessCoord.x); gl_Position = vec4(gl_TessCoord, 1);'
@@ -196,7 +200,7 @@ def test_bare_shaders_get_patches_and_print(flags, patches):
         (f"{STAGES} --patch 4 --mesh m.obj", "points or triangles"),
     ],
 )
-def test_bare_shaders_that_do_not_fit_are_refused(line, says):
+def test_long_bare_shaders_that_do_not_fit_are_refused(line, says):
     write_stages()
     write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     refused(f"run {line}", says=says)
@@ -218,7 +222,7 @@ def test_a_lone_shader_compiles(name, stage):
     assert text.stdout.count("store") >= 6 and "patch_records" in text.stdout
 
 
-def test_invocations_that_wait_at_a_barrier_may_fill_several_subgroups():
+def test_long_a_barrier_holds_a_patch_of_several_subgroups():
     script = tessellated(
         case("", "", "right = true;", counted(sum(range(32)))),
         (
@@ -253,7 +257,7 @@ def module(model, modes):
         (["OutputVertices 3", "Triangles"], ["Quads"], "disagree about the domain"),
     ],
 )
-def test_modes_are_checked(control, evaluation, says):
+def test_long_modes_are_checked(control, evaluation, says):
     write_stages()
     write("control.spvasm", module("Control", control))
     write("evaluation.spvasm", module("Evaluation", evaluation))
