@@ -36,7 +36,7 @@ struct sim_options {
     /* Unless 0, the simulated memory also stalls at random, to shake out faults in the RTL. */
     uint64_t stall_seed;
     /* Unless 0, each reset of the RTL starts from new random bits in every flop and RAM, or with
-     * SIM_POWER_UP_ONES from ones. */
+     * SIM_POWER_UP_ONES from ones. Not with coverage. */
     uint32_t power_up_seed;
     const char *coverage;          /* a folder for counts of lines, or NULL; not with waveforms */
     bool finds_livelocks;          /* and is then lost; see livelock.h */

@@ -36,9 +36,10 @@ static const struct model_design waveform_design = {
     .writes_fst = true,
 };
 
+/* Splitting or reordering a process can part a counter from the variables that decide it. */
 static const struct model_design coverage_design = {
     .title = "this config with line coverage",
-    .options = MODEL_OPTIONS " --coverage-line",
+    .options = MODEL_OPTIONS " --coverage-line -fno-split -fno-reorder",
     .files = (const char *const[]){ MODEL_FILES, "sim/model/coverage.h", NULL },
     .symbol = "heddle_model_interface",
     .is_huge = true,
@@ -108,8 +109,9 @@ static bool open_rtl(struct host_device *host, const struct sim_options *options
     if (!host->memory.bytes || (emulates && !device->checker))
         return device_fail_to_allocate(&host->device);
     device->stall_seed = options->stall_seed;
-    device->power_up_seed = options->power_up_seed;
     device->coverage = options->waveform ? NULL : options->coverage;
+    /* Random state would reach lines during reset that no program does. */
+    device->power_up_seed = device->coverage ? 0 : options->power_up_seed;
     const struct model_design *plain = device->coverage ? &coverage_design : &design;
     device->interface =
         model_load(options->waveform ? &waveform_design : plain, options, &host->device);

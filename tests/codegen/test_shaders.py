@@ -344,6 +344,25 @@ def test_independent_loads_start_together():
     assert text.rindex("load") < text.index("v_imul")
 
 
+def test_a_store_stays_behind_every_earlier_load():
+    """The first load waits for its address, while the second and the store are ready."""
+    body = "uint a = x[x[i + 64]], b = x[i + 128]; x[i] = 7; y[i] = a + b;"
+    lanes = np.arange(64)
+    assert (run(shader(body), [lanes + 100, lanes, lanes], 64) == 2 * lanes + 100).all()
+
+
+@pytest.mark.parametrize("logic", ["||", "&&", "^^"])
+@pytest.mark.parametrize("other", ["i", "0"])
+def test_a_ballot_has_no_inactive_lanes_whichever_source_had_them(logic, other):
+    body = f"""uint own = x[i];
+        bool outer = x[{other}] != 3;
+        y[i + 32] = uint(outer);
+        if (own < 16) {{ bool inner = own > 7; y[i] = subgroupBallot(inner {logic} outer).x; }}"""
+    y = run(shader(body, (32, 1, 1), PRELUDE), np.arange(32), 64)
+    inner, outer = 0xFF00, 0xFFF7 if other == "i" else 0xFFFF
+    assert (y[:16] == {"||": inner | outer, "&&": inner & outer, "^^": inner ^ outer}[logic]).all()
+
+
 def test_source_lines_reach_the_program():
     source = shader("uint a = x[i];\na *= a;\ny[i] = a;")
     subprocess.run(

@@ -23,7 +23,7 @@ foreach cores, scheduler : {'2': 'round_robin', '3': 'mixed', '4': 'oldest'}
     env: random_images_env + chosen + {'HEDDLE_SEEDS': '9:10'}, depends: heddle_icd,
     protocol: 'tap', suite: suites, timeout: 900)
   test(f'random programs on @cores@ cores', test_random, args: ['1', '6', 'check', keys],
-    suite: costly, timeout: 900)
+    suite: suites, timeout: 900)
 endforeach
 
 # Each has a name, a file, the cases to run and a suite.

@@ -87,6 +87,19 @@ static void a_core_that_wrote_nothing_forgets_its_texels(void **state)
     EXPECT_WORDS(out, GROUPS * 32, i, 7)
 }
 
+/* No other core asks for the token, so only the end of its share empties the poller's cache. */
+static void a_core_that_polls_comes_to_see_a_plain_store(void **state)
+{
+    (void)state;
+    rig_load(&rig,
+             PROLOGUE "b_ine s0, 0, late\n poll: load_coherent s1, data[0]\n b_ieq s1, 0, poll\n"
+                      "v_mov v2, s1\n store v2, out[v1]\n end\n"
+                      "late: s_iadd s0, s0, 1\n b_ult s0, 120, late\n v_mov v2, 7\n"
+                      "store v2, data[0]\n end");
+    dispatch(&rig, 2);
+    EXPECT_WORDS(out, 32, i, 7)
+}
+
 static void a_race_raises_no_alarm(void **state)
 {
     (void)state;
@@ -142,11 +155,12 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup(a_dispatch_sees_what_other_cores_wrote_before, bind_buffers),
         cmocka_unit_test_setup(all_cores_add_up_the_count_of_an_indirect_dispatch, bind_buffers),
         cmocka_unit_test_setup(a_core_that_wrote_nothing_forgets_its_texels, bind_buffers),
+        cmocka_unit_test_setup(a_core_that_polls_comes_to_see_a_plain_store, bind_buffers),
         cmocka_unit_test_setup(a_race_raises_no_alarm, bind_buffers),
         cmocka_unit_test_setup(a_stale_word_with_no_race_is_caught, bind_buffers),
         cmocka_unit_test_setup(counters_are_sums_over_the_cores, bind_buffers),
     };
-    struct sim_options options = rig_options(argc - 1, argv + 1);
+    struct sim_options options = directed_options(argc, argv);
     rig_open(&rig, &options);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rig_close(&rig);

@@ -68,6 +68,7 @@ static void the_memory_unit_reads_late(void **state)
     EXPECT_WAITS("store v0, shared[v1 + s0]", "s_mov s0, 0 => r", "v_mov v1, 0",
                  "v_mov v1, 1 => m0", "v_mov v0, 0");
     EXPECT_WAITS("load v0, shared[v1] => m0", "v_mov v1, v0");
+    EXPECT_WAITS("load v0, shared[0] => m0", "atomic_cmpswap v0, shared[4], v1");
 }
 
 static void texture_instructions_use_whole_runs(void **state)

@@ -13,6 +13,14 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
+/* The RTL starts from random state. */
+static inline struct sim_options directed_options(int argc, char **argv)
+{
+    struct sim_options options = rig_options(argc - 1, argv + 1);
+    options.power_up_seed = 1;
+    return options;
+}
+
 /* Fails the test unless the submit finishes. Leaves the device usable either way. */
 static inline void run_to_end(struct rig *rig)
 {

@@ -45,6 +45,8 @@ test('random programs on the smallest core', test_random, args: ['1', '30', 'che
   suite: ['sim', 'slow'], timeout: 600)
 test('raster on the smallest core', test_raster, args: ['check', smallest], suite: ['sim', 'slow'],
   protocol: 'tap', env: tap, timeout: 600)
+test('random programs without the descriptor unit', test_random, suite: ['sim', 'slow'],
+  args: ['1', '20', 'check', 'descriptor_unit=0', 'lanes=4'], timeout: 600)
 foreach lanes : ['2', '4', '8']
   test('raster on @0@ lanes'.format(lanes), test_raster, args: ['check', 'lanes=' + lanes],
     suite: 'long', protocol: 'tap', env: tap + {'HEDDLE_ROUNDS': '100'}, timeout: 600)

@@ -114,7 +114,8 @@ static void aim_access(struct generator *g, struct isa_instruction *in)
                             : RANDOM_SLOT_EMPTY;
     bool is_array = in->slot == RANDOM_SLOT_ARRAY || in->slot == RANDOM_SLOT_LAST;
     in->a = likely_source(g, V_OFFSET + below(g, 2), S_OFFSET);
-    in->b = is_array || !below(g, 10) ? likely_source(g, V_INDEX, S_INDEX) : ISA_ZERO;
+    bool is_indexed = g->config->descriptor_unit && (is_array || !below(g, 10));
+    in->b = is_indexed ? likely_source(g, V_INDEX, S_INDEX) : ISA_ZERO;
     if (isa_info[in->opcode].form != ISA_FORM_ATOMIC)
         in->c = below(g, 4) ? ISA_ZERO : likely_source(g, S_OFFSET, S_OFFSET);
     in->offset = 4 * below(g, PICK(1, 1, 4, 32, ISA_MAX_OFFSET / 4 + 1));
@@ -144,9 +145,27 @@ static struct isa_instruction random_instruction(struct generator *g, unsigned o
     }
 }
 
+/* With no descriptor to bound it, a write could reach the code. Bit 31 puts it out of range. */
+static void confine_write(struct generator *g, struct isa_instruction *in)
+{
+    static_assert(ISA_MAX_OFFSET < RANDOM_WRITABLE_BYTES / 2, "the offset comes on top");
+    emit_with_constant(g, ISA_OP_V_AND, V_OFFSET, isa_is_vector(in->a) ? in->a : ISA_LANE,
+                       0x80000000 | (RANDOM_WRITABLE_BYTES / 2 - 1));
+    in->a = V_OFFSET;
+    if (isa_info[in->opcode].form == ISA_FORM_STORE)
+        in->c = ISA_ZERO;
+}
+
 static void emit_random(struct generator *g, unsigned form)
 {
-    emit(g, random_instruction(g, opcode_in(g, form)));
+    bool has_unit = g->config->descriptor_unit;
+    if (form == ISA_FORM_SIZE && !has_unit)
+        form = ISA_FORM_BINDING;
+    struct isa_instruction in = random_instruction(g, opcode_in(g, form));
+    if (!has_unit && (form == ISA_FORM_STORE || form == ISA_FORM_ATOMIC) &&
+        in.slot < ISA_BINDING_SLOTS)
+        confine_write(g, &in);
+    emit(g, in);
 }
 
 static void address_phrase(struct generator *g)

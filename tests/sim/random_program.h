@@ -17,6 +17,9 @@ enum {
     RANDOM_ARRAY_SIZE = 200,
 };
 
+/* Without the descriptor unit an offset is an address, and programs write only below this one. */
+#define RANDOM_WRITABLE_BYTES 0x10000
+
 /* The sections of RANDOM_SLOT_OPERANDS, from which texture instructions load their runs. */
 enum random_operands {
     RANDOM_UNIT_FLOATS,

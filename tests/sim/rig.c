@@ -28,7 +28,8 @@ static void show_progress(void *user, const char *text)
 
 struct sim_options rig_options(int count, char **arguments)
 {
-    struct sim_options options = { .progress = show_progress };
+    struct sim_options options = { .progress = show_progress,
+                                   .coverage = getenv("HEDDLE_COVERAGE") };
     require(count > 0 && sim_kind_from_name(arguments[0], &options.kind),
             "expected the arguments emu|rtl|check [CONFIG] [KEY=VALUE]...");
     int named = count > 1 && !strchr(arguments[1], '=');

@@ -16,7 +16,8 @@ struct rig {
     bool loaded[ISA_OP_COUNT]; /* the opcodes of all programs so far */
 };
 
-/* Reads the arguments DEVICE [CONFIG] [KEY=VALUE]... Like all of the rig, it exits on failure. */
+/* Reads the arguments DEVICE [CONFIG] [KEY=VALUE]..., and HEDDLE_COVERAGE, which line_coverage.py
+ * sets. Like all of the rig, it exits on failure. */
 struct sim_options rig_options(int count, char **arguments);
 void rig_open(struct rig *rig, const struct sim_options *options);
 void rig_close(struct rig *rig);

@@ -1,5 +1,7 @@
 /* Commands, descriptors, workgroups and the device interface. */
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "tests/sim/directed.h"
 
@@ -101,7 +103,9 @@ static void workgroup_ids_in_three_dimensions(void **state)
                    "s_get s2, group_count_z\n v_imad v1, s2, 10, s1\n v_imad v1, v1, 10, s0\n"
                    "atomic_add zero, out[v0], v1\n end");
     rig_add(&rig, command_dispatch(2, 3, 4));
+    rig_add(&rig, command_dispatch(0, 3, 4));
     rig_add(&rig, command_dispatch(2, 0, 4));
+    rig_add(&rig, command_dispatch(2, 3, 0));
     rig_add(&rig, command_group_base(1, 2, 3));
     rig_add(&rig, command_dispatch_indirect(counts));
     rig_add(&rig, command_group_base(0, 0, 0));
@@ -175,6 +179,29 @@ static void a_warp_can_wait_for_a_later_one(void **state)
     assert_int_equal(*turn, 4);
 }
 
+/* The youngest warp starts the refill of a line that ends its run, and so has no later line to wait
+ * for. Meanwhile the others miss elsewhere, and must leave it the turn that it needs to use it. */
+static void warps_that_miss_do_not_starve_a_refill(void **state)
+{
+    (void)state;
+    enum { RUN = 64, NOP_CHARS = 4 };
+    char nops[2 * RUN * NOP_CHARS];
+    for (size_t i = 0; i < sizeof nops; i++)
+        nops[i] = "nop\n"[i % NOP_CHARS];
+    uint32_t warps = MIN(rig.device->config.warps, 12), times = rig_allocate(&rig, 16);
+    rig_load(&rig,
+             ".workgroup_size %u\n .shared 64\n s_get s0, subgroup_id\n barrier\n"
+             "b_ieq s0, %u, youngest\n load s1, shared[0]\n s_mov s1, s1\n jump others\n"
+             "%.*s youngest: end\n %.*s others: end",
+             32 * warps, warps - 1, (2 * RUN - 8) * NOP_CHARS, nops, 20 * NOP_CHARS, nops);
+    rig_add(&rig, command_timestamp(times));
+    rig_add(&rig, command_dispatch(1, 1, 1));
+    rig_add(&rig, command_timestamp(times + 8));
+    run_to_end(&rig);
+    /* A starved warp waits 4096 cycles for each one ahead of it. */
+    assert_in_range(read_value(times + 8) - read_value(times), 1, 2000);
+}
+
 static void accesses_stop_at_the_descriptors_size(void **state)
 {
     (void)state;
@@ -232,6 +259,23 @@ static void rewritten_descriptors_take_effect(void **state)
     assert_int_equal(*second, 3);
 }
 
+/* The cache numbers dispatches with six bits. Only those that bind a new buffer look it up. */
+static void a_descriptor_stays_forgotten_when_the_epochs_come_round(void **state)
+{
+    (void)state;
+    rig_load(&rig, ".storage out, 0, 0\n v_mov v0, 1\n store v0, out[0]\n end");
+    struct device_record writer = rig.commands[--rig.command_count];
+    for (uint32_t distance = 61; distance <= 65; distance++) {
+        uint32_t *out = rig_bind_buffer(&rig, 0, 4);
+        rig_add(&rig, writer);
+        rig_add(&rig, command_dispatch(1, 1, 1));
+        for (uint32_t i = 1; i < distance; i++)
+            rig_add(&rig, command_dispatch(0, 0, 0));
+        run_to_end(&rig);
+        assert_int_equal(*out, 1);
+    }
+}
+
 static void nothing_lies_past_the_end_of_memory(void **state)
 {
     (void)state;
@@ -246,6 +290,25 @@ static void nothing_lies_past_the_end_of_memory(void **state)
     EXPECT_WORDS(out, 32, i, i < 16 ? GUARD : 0);
     assert_false(rig.device->ops->write(rig.device, end - 2, out, 4));
     assert_false(rig.device->ops->read(rig.device, 8, out, SIZE_MAX));
+}
+
+/* What the other tests rest on: the RTL really starts at random, and `check` knows from what. */
+static void each_reset_leaves_other_bits(void **state)
+{
+    (void)state;
+    if (getenv("HEDDLE_COVERAGE"))
+        skip();
+    uint32_t *out[2];
+    for (int i = 0; i < 2; i++) {
+        assert_true(rig.device->ops->reset(rig.device));
+        out[i] = rig_bind_buffer(&rig, 0, 12);
+        rig_load(&rig,
+                 ".workgroup_size 1\n .storage out, 0, 0\n .shared 64\n store v0, out[0]\n"
+                 "v_mov v1, s0\n store v1, out[4]\n load v2, shared[0]\n store v2, out[8]\n end");
+        dispatch(&rig, 1);
+    }
+    for (int word = 0; word < 3; word++)
+        assert_int_equal(out[0][word] != out[1][word], rig.device->counts_cycles);
 }
 
 static void reset_stops_an_endless_shader(void **state)
@@ -280,13 +343,16 @@ int main(int argc, char **argv)
         cmocka_unit_test(barriers_order_shared_memory),
         cmocka_unit_test(warps_keep_their_own_registers_and_scratch),
         cmocka_unit_test(a_warp_can_wait_for_a_later_one),
+        cmocka_unit_test(warps_that_miss_do_not_starve_a_refill),
         cmocka_unit_test(accesses_stop_at_the_descriptors_size),
         cmocka_unit_test(an_index_past_the_array_reaches_no_neighbour),
         cmocka_unit_test(rewritten_descriptors_take_effect),
+        cmocka_unit_test(a_descriptor_stays_forgotten_when_the_epochs_come_round),
         cmocka_unit_test(nothing_lies_past_the_end_of_memory),
+        cmocka_unit_test(each_reset_leaves_other_bits),
         cmocka_unit_test(reset_stops_an_endless_shader),
     };
-    struct sim_options options = rig_options(argc - 1, argv + 1);
+    struct sim_options options = directed_options(argc, argv);
     rig_open(&rig, &options);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rig_close(&rig);

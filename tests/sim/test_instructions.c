@@ -104,8 +104,11 @@ static void vector_arithmetic(void **state)
         { "v_fadd", { "1.5", "2.25" }, 0x40700000 },
         { "v_fadd", { "16777216.0", "1.0" }, 0x4b800000 }, /* a tie goes to even */
         { "v_fadd", { "inf", "-inf" }, NAN_BITS },
+        { "v_fadd", { "0xff000000", "0xff000000" }, 0xff800000 }, /* the sum overflows */
+        { "v_fadd", { "0x80c00000", "0x00800000" }, 0x80000000 }, /* or is flushed */
         { "v_fmul", { "-1.5", "4.0" }, 0xc0c00000 },
         { "v_fmul", { "0x00800000", "-0.5" }, 0x80000000 }, /* a denormal is flushed */
+        { "v_fmul", { "0x7f000000", "-2.0" }, 0xff800000 }, /* overflow */
         { "v_fmad", { "2.0", "3.0", "1.0" }, 0x40e00000 },
         { "v_fmad", { "4097.0", "4097.0", "-16785408.0" }, 0 }, /* fused, it would be 1 */
         { "v_fmin", { "2.0", "-1.0" }, 0xbf800000 },
@@ -307,7 +310,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(shuffles),
         cmocka_unit_test(the_tests_above_cover_every_opcode),
     };
-    struct sim_options options = rig_options(argc - 1, argv + 1);
+    struct sim_options options = directed_options(argc, argv);
     rig_open(&rig, &options);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rig_close(&rig);

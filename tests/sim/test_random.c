@@ -3,14 +3,46 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend-rtl/device/suitability.h"
 #include "backend-rtl/isa/assembly.h"
 #include "sim/emu/vector_paths.h"
+#include "sim/watch.h"
 #include "tests/sim/random_images.h"
 #include "tests/sim/random_program.h"
 #include "tests/sim/rig.h"
 
-#define PROGRAMS_PER_SEED 2
+#define PROGRAMS_PER_SEED 3
 #define EXIT_SKIPPED 77
+#define SEEDS_FOR_ALL_OPCODES 20
+
+struct tally {
+    struct rig *rig;
+    uint64_t cycles, instructions;
+    bool ran[ISA_OP_COUNT]; /* with an active lane */
+};
+
+static void count_step(void *user, const struct sim_step *step)
+{
+    struct tally *tally = user;
+    const uint64_t *code = (const uint64_t *)rig_words(tally->rig, step->warp.program_address);
+    struct isa_instruction in;
+    tally->instructions++;
+    if (step->warp.exec && isa_decode(code[step->warp.pc], &in))
+        tally->ran[in.opcode] = true;
+}
+
+/* Returns whether every opcode that the config has was run. */
+static bool report_opcodes(const struct tally *tally, const struct heddle_config *config)
+{
+    unsigned ran = 0, present = 0;
+    for (int opcode = 0; opcode < ISA_OP_COUNT; opcode++) {
+        ran += tally->ran[opcode];
+        present += suits_descriptor_lookup(&(struct isa_instruction){ opcode }, config) &&
+                   (config->texture || isa_info[opcode].form != ISA_FORM_TEXTURE);
+    }
+    printf("%u of the config's %u opcodes ran\n", ran, present);
+    return ran == present;
+}
 
 static void fill(uint64_t *state, uint32_t *words, uint32_t bytes)
 {
@@ -33,6 +65,9 @@ static void bind_array(struct rig *rig, uint64_t *state, uint32_t slot, uint32_t
 
 static void bind_buffers(struct rig *rig, uint64_t *state)
 {
+    if (!rig->device->config.descriptor_unit)
+        fill(state, rig_words(rig, rig_allocate(rig, RANDOM_WRITABLE_BYTES)),
+             RANDOM_WRITABLE_BYTES);
     uint32_t small_bytes = 100 + random_below(state, 400);
     uint32_t large_bytes = 4 * rig->device->config.cache_bytes - random_below(state, 100);
     struct device_record *large = rig_bind_array(rig, RANDOM_SLOT_LARGE, 1);
@@ -65,11 +100,13 @@ static void add_dispatch(struct rig *rig, uint64_t *state, bool samples, bool pr
     free(program);
 }
 
-static bool run_seed(struct sim_options options, uint64_t seed, bool print, bool *covered,
-                     uint64_t *cycles)
+static bool run_seed(struct sim_options options, uint64_t seed, bool print, struct tally *tally)
 {
     uint64_t state = seed;
     options.stall_seed = seed % 2 ? seed : 0;
+    options.power_up_seed = seed % 7 ? random_word(&state) | 1 : SIM_POWER_UP_ONES;
+    options.watch = &(struct sim_watch){ .stepped = count_step, .user = tally };
+    options.span.last = UINT64_MAX;
     if (seed % 4 == 3) {
         options.config.memory_latency = 1 + random_below(&state, 60);
         options.config.memory_width_bytes = 2 << random_below(&state, 4);
@@ -77,22 +114,25 @@ static bool run_seed(struct sim_options options, uint64_t seed, bool print, bool
 
     struct rig rig;
     rig_open(&rig, &options);
+    tally->rig = &rig;
     bind_buffers(&rig, &state);
-    for (int i = 0; i < PROGRAMS_PER_SEED; i++)
-        add_dispatch(&rig, &state, false, print);
-    if (options.config.texture) {
+    if (options.config.texture)
         bind_random_images(&rig, &state);
-        add_dispatch(&rig, &state, true, print);
+    /* The counters have no reset, so only a second reading can be checked. */
+    uint32_t counters = rig_allocate(&rig, COUNTER_COUNT * sizeof(uint64_t));
+    uint32_t sampling = options.config.texture ? random_below(&state, PROGRAMS_PER_SEED) : ~0U;
+    for (uint32_t i = 0; i < PROGRAMS_PER_SEED; i++) {
+        add_dispatch(&rig, &state, i == sampling, print);
+        rig_add(&rig, command_counters(counters));
+        if (!options.config.descriptor_unit) /* a load may then have cached them */
+            rig_add(&rig, command_invalidate());
     }
-    rig_add(&rig, command_counters(rig_allocate(&rig, COUNTER_COUNT * sizeof(uint64_t))));
     enum device_status status = rig_run(&rig);
     if (status != DEVICE_DONE)
         printf("seed %llu: %s\n", (unsigned long long)seed,
                status == DEVICE_LOST ? rig.device->error : "the submit never ended");
 
-    for (int opcode = 0; opcode < ISA_OP_COUNT; opcode++)
-        covered[opcode] |= rig.loaded[opcode];
-    *cycles += rig.device->ops->progress(rig.device);
+    tally->cycles += rig.device->ops->progress(rig.device);
     rig_close(&rig);
     return status == DEVICE_DONE;
 }
@@ -103,22 +143,21 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s FIRST_SEED COUNT check [CONFIG] [KEY=VALUE]...\n", argv[0]);
         return EXIT_FAILURE;
     }
-    uint64_t first = strtoull(argv[1], NULL, 0), count = strtoull(argv[2], NULL, 0), cycles = 0;
+    uint64_t first = strtoull(argv[1], NULL, 0), count = strtoull(argv[2], NULL, 0);
     struct sim_options options = rig_options(argc - 3, argv + 3);
     char lack[200];
     if (!emu_choose_runner(lack, sizeof lack)) {
         puts(lack);
         return EXIT_SKIPPED;
     }
-    bool covered[ISA_OP_COUNT] = { 0 };
-    unsigned failures = 0, opcodes = 0;
+    struct tally tally = { 0 };
+    unsigned failures = 0;
 
     for (uint64_t seed = first; seed < first + count; seed++)
-        failures += !run_seed(options, seed, count == 1, covered, &cycles);
-    for (int opcode = 0; opcode < ISA_OP_COUNT; opcode++)
-        opcodes += covered[opcode] || isa_info[opcode].form == ISA_FORM_BINDING ||
-                   (isa_info[opcode].form == ISA_FORM_TEXTURE && !options.config.texture);
-    printf("%u of %llu seeds failed; %llu cycles; %u of %d opcodes\n", failures,
-           (unsigned long long)count, (unsigned long long)cycles, opcodes, ISA_OP_COUNT);
-    return failures || (count >= 20 && opcodes < ISA_OP_COUNT);
+        failures += !run_seed(options, seed, count == 1, &tally);
+    printf("%u of %llu seeds failed; %llu cycles; %llu instructions; ", failures,
+           (unsigned long long)count, (unsigned long long)tally.cycles,
+           (unsigned long long)tally.instructions);
+    bool ran_all = report_opcodes(&tally, &options.config);
+    return failures || (count >= SEEDS_FOR_ALL_OPCODES && !ran_all);
 }

@@ -270,6 +270,18 @@ static void reset_frees_the_pixels(void **state)
     a_box_fills_the_tile(state);
 }
 
+/* With no dispatch before it, and so while the tables that reset empties are still being swept. */
+static void the_first_command_after_power_up_may_draw(void **state)
+{
+    (void)state;
+    put(0, (struct primitive){ .left = 1, .right = 12, .bottom = 5 });
+    for (int i = 0; i < 16; i++) {
+        assert_true(rig.device->ops->reset(rig.device));
+        time_raster(1);
+        assert_int_equal(counted(COUNTER_QUADS), 7 * 3);
+    }
+}
+
 /* A program that appends its digit to the number in slot 0. */
 static struct device_record digit_program(uint32_t digit)
 {
@@ -404,6 +416,7 @@ int main(int argc, char **argv)
         TEST(random_primitives_match_the_model),
         TEST(fragments_know_their_tile_and_lanes),
         TEST(reset_frees_the_pixels),
+        TEST(the_first_command_after_power_up_may_draw),
         TEST(random_lists_run_in_order),
         TEST(a_shader_can_write_the_commands_that_follow),
         TEST(code_and_descriptors_are_fresh_in_each_submit),
@@ -413,7 +426,7 @@ int main(int argc, char **argv)
         TEST(timed_stages_keep_their_rates),
         TEST(timed_programs_stay_cached_from_tile_to_tile),
     };
-    struct sim_options options = rig_options(argc - 1, argv + 1);
+    struct sim_options options = directed_options(argc, argv);
     const char *rounds = getenv("HEDDLE_ROUNDS");
     random_rounds = rounds ? strtoul(rounds, NULL, 10) : random_rounds;
     options.stall_seed = argc > 2;

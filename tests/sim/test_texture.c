@@ -254,6 +254,29 @@ static void a_later_dispatch_sees_stores_to_the_image(void **state)
     assert_int_equal(image.rows[0][0], 40);
 }
 
+/* The dispatch that reads the texel writes nothing, so the next finds no reason to forget it. */
+static void a_texel_is_forgotten_however_late_the_store_comes(void **state)
+{
+    (void)state;
+    struct image image = make_image(FORMAT_R32_UINT, 1, 1, 1);
+    uint32_t address =
+        image_descriptor_get_address_lines(image.descriptor) * DEVICE_BUFFER_ALIGNMENT;
+    *rig_bind_array(&rig, 0, 1) = buffer_descriptor(address, sizeof(uint32_t));
+    *rig_bind_array(&rig, 1, 1) = image.descriptor;
+    static const char *const bodies[] = {
+        "fetch v0.r, t, v0.u",
+        "v_mov v0, 5\n store v0, texel[0]",
+        "fetch v0.r, t, v0.u\n v_iadd v0, v0, 1\n store v0, texel[0]",
+    };
+    for (size_t i = 0; i < LENGTH(bodies); i++) {
+        rig_load(&rig, ".storage texel, 0, 0\n .sampled_image t, 0, 1\n v_mov v0, 0\n %s\n end",
+                 bodies[i]);
+        rig_add(&rig, command_dispatch(1, 1, 1));
+    }
+    run_to_end(&rig);
+    assert_int_equal(image.rows[0][0], 6);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -265,8 +288,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(depth_comparisons),
         cmocka_unit_test(each_lane_has_its_own_image_and_sampler),
         cmocka_unit_test(a_later_dispatch_sees_stores_to_the_image),
+        cmocka_unit_test(a_texel_is_forgotten_however_late_the_store_comes),
     };
-    struct sim_options options = rig_options(argc - 1, argv + 1);
+    struct sim_options options = directed_options(argc, argv);
     rig_open(&rig, &options);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rig_close(&rig);
