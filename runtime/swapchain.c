@@ -31,11 +31,11 @@ struct swapchain {
 DEFINE_HANDLE(swapchain, VkSwapchainKHR, SWAPCHAIN_KHR)
 
 /* With room for one command buffer. NULL if memory runs out. */
-static struct job *new_job(struct queue *queue, struct job contents)
+static struct job *new_job(struct queue *queue, const struct job *contents)
 {
     struct job *job = object_reallocate(&queue->base, NULL, sizeof *job + sizeof *job->commands);
     if (job)
-        *job = contents;
+        *job = *contents;
     return job;
 }
 
@@ -96,7 +96,7 @@ static VkResult add_companions(struct gpu *gpu, struct swapchain *swapchain,
     if (commands->error != VK_SUCCESS || !commands->records.count)
         return commands->error;
     struct job *job =
-        new_job(gpu->queue, (struct job){ .run = execute_job, .fence = &swapchain->prepared });
+        new_job(gpu->queue, &(struct job){ .run = execute_job, .fence = &swapchain->prepared });
     if (!job)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     job->commands[job->count++] = commands;
@@ -188,8 +188,8 @@ static VkResult aim_at_screen(struct queue *queue, struct swapchain_image *image
 /* Under the screen's mutex. */
 static VkResult queue_image(struct queue *queue, struct swapchain_image *image, bool must_copy)
 {
-    struct job *job =
-        new_job(queue, (struct job){ .run = show_image, .context = image, .fence = &image->shown });
+    struct job *job = new_job(
+        queue, &(struct job){ .run = show_image, .context = image, .fence = &image->shown });
     if (!job)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     VkResult result =
@@ -215,8 +215,9 @@ static VkResult queue_release(struct queue *queue, const struct swapchain_image 
     }
     /* For an earlier image, the presents that are queued already do the waiting. */
     bool is_leaving = queue->gpu->screen.leaving == image;
-    struct job *job = new_job(
-        queue, (struct job){ .run = is_leaving ? screen_await_swap : execute_job, .fence = fence });
+    struct job *job =
+        new_job(queue, &(struct job){ .run = is_leaving ? screen_await_swap : execute_job,
+                                      .fence = fence });
     return job ? queue_add(queue, job) : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 

@@ -7,7 +7,7 @@
 #define SECOND_STRIDE 8
 #define ROUNDS 3
 
-struct capture {
+struct feedback {
     VkBuffer buffers[3], counters[3];
     VkDeviceSize offsets[3], sizes[3], counter_offsets[3];
 };
@@ -19,38 +19,38 @@ static void add_words(struct outcome *outcome, const char *name, struct buffer b
 }
 
 /* Binding 1 is bound but not written. */
-static struct capture make_capture(struct outcome *outcome, uint32_t vertices)
+static struct feedback make_feedback(struct outcome *outcome, uint32_t vertices)
 {
     static const uint32_t strides[] = { FIRST_STRIDE, 4, SECOND_STRIDE };
-    struct capture capture;
+    struct feedback feedback;
     struct buffer counters = make_buffer(3 * sizeof(uint32_t));
     for (int i = 0; i < 3; i++) {
-        capture.offsets[i] = 4 * random_between(0, 20);
-        capture.sizes[i] = strides[i] * (vertices + random_between(0, 9));
-        size_t bytes = capture.offsets[i] + capture.sizes[i] + 64;
+        feedback.offsets[i] = 4 * random_between(0, 20);
+        feedback.sizes[i] = strides[i] * (vertices + random_between(0, 9));
+        size_t bytes = feedback.offsets[i] + feedback.sizes[i] + 64;
         struct buffer buffer = make_counting_buffer(bytes / 4, 0x7000000);
-        capture.buffers[i] = buffer.handle;
-        capture.counters[i] = counters.handle;
-        capture.counter_offsets[i] = i * sizeof(uint32_t);
+        feedback.buffers[i] = buffer.handle;
+        feedback.counters[i] = counters.handle;
+        feedback.counter_offsets[i] = i * sizeof(uint32_t);
         add_words(outcome, "a feedback buffer", buffer, bytes);
     }
     add_words(outcome, "the counters", counters, 3 * sizeof(uint32_t));
-    return capture;
+    return feedback;
 }
 
-static void begin_capture(VkCommandBuffer commands, const struct capture *capture, bool resumes)
+static void begin_feedback(VkCommandBuffer commands, const struct feedback *feedback, bool resumes)
 {
     DEVICE_FUNCTION(vkCmdBindTransformFeedbackBuffersEXT)
-    (commands, 0, 3, capture->buffers, capture->offsets, capture->sizes);
+    (commands, 0, 3, feedback->buffers, feedback->offsets, feedback->sizes);
     DEVICE_FUNCTION(vkCmdBeginTransformFeedbackEXT)
-    (commands, 0, resumes ? 3 : 0, resumes ? capture->counters : NULL,
-     resumes ? capture->counter_offsets : NULL);
+    (commands, 0, resumes ? 3 : 0, resumes ? feedback->counters : NULL,
+     resumes ? feedback->counter_offsets : NULL);
 }
 
-static void end_capture(VkCommandBuffer commands, const struct capture *capture)
+static void end_feedback(VkCommandBuffer commands, const struct feedback *feedback)
 {
     DEVICE_FUNCTION(vkCmdEndTransformFeedbackEXT)
-    (commands, 0, 3, capture->counters, capture->counter_offsets);
+    (commands, 0, 3, feedback->counters, feedback->counter_offsets);
 }
 
 static void run_case(uint32_t seed, struct outcome *outcome)
@@ -65,7 +65,7 @@ static void run_case(uint32_t seed, struct outcome *outcome)
     VkQueryPool pool = make_queries(commands, VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, ROUNDS);
 
     /* Each round goes on where the last one stopped. A small buffer overflows. */
-    struct capture capture = make_capture(outcome, one_in(3) ? 500 : 24000);
+    struct feedback feedback = make_feedback(outcome, one_in(3) ? 500 : 24000);
     for (uint32_t round = 0; round < ROUNDS; round++) {
         bool is_secondary = one_in(3);
         begin_pass(commands, &target, whole_area(&target), &(VkClearValue){ 0 }, is_secondary);
@@ -73,10 +73,10 @@ static void run_case(uint32_t seed, struct outcome *outcome)
         bind_graphics(draws, pipeline);
         record_random_draw(draws, &parts, 20);
         vkCmdBeginQuery(draws, pool, round, 0);
-        begin_capture(draws, &capture, round > 0);
+        begin_feedback(draws, &feedback, round > 0);
         for (int i = 0; i < 3; i++)
             record_random_draw(draws, &parts, RANDOM_VERTICES);
-        end_capture(draws, &capture);
+        end_feedback(draws, &feedback);
         vkCmdEndQuery(draws, pool, round);
         if (is_secondary)
             execute_secondary(commands, draws);
@@ -86,13 +86,13 @@ static void run_case(uint32_t seed, struct outcome *outcome)
     /* In a submit of its own, since lavapipe 22.3 would repeat an earlier indirect draw. */
     end_and_run(commands);
     commands = begin();
-    struct capture again = make_capture(outcome, 3000);
+    struct feedback again = make_feedback(outcome, 3000);
     begin_plain_pass(commands, &target);
     bind_graphics(commands, pipeline);
-    begin_capture(commands, &again, false);
+    begin_feedback(commands, &again, false);
     DEVICE_FUNCTION(vkCmdDrawIndirectByteCountEXT)
-    (commands, 2, 1, capture.counters[0], 0, 0, 7 * FIRST_STRIDE);
-    end_capture(commands, &again);
+    (commands, 2, 1, feedback.counters[0], 0, 0, 7 * FIRST_STRIDE);
+    end_feedback(commands, &again);
     end_pass(commands);
     end_and_run(commands);
 
