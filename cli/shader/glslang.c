@@ -25,12 +25,12 @@ static struct tool_result run_on_files(string_list command, source_file_list fil
 {
     struct bytes source = { (char *)files.items[0].text, strlen(files.items[0].text) };
     if (files.count == 1)
-        return run_tool(command, "/", source);
+        return run_bounded_tool(command, "/", source);
     struct scratch scratch = scratch_create();
     for (size_t i = 1; i < files.count; i++)
         write_file(format("%s/%zu", scratch.folder, i), files.items[i].text,
                    strlen(files.items[i].text));
-    struct tool_result result = run_tool(command, scratch.folder, source);
+    struct tool_result result = run_bounded_tool(command, scratch.folder, source);
     scratch_remove(scratch);
     return result;
 }

@@ -126,7 +126,7 @@ struct bytes spirv_optimize(struct bytes module, string_list flags, struct place
     APPEND(command, "-");
     APPEND(command, "-o");
     APPEND(command, TOOL_OUTPUT_PATH);
-    struct tool_result result = run_tool(command, NULL, module);
+    struct tool_result result = run_bounded_tool(command, NULL, module);
     if (!result.succeeded)
         fail_at(place, "spirv-opt: %s", one_line(result.messages));
     return result.output;

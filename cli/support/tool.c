@@ -5,9 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define MOST_TOOL_BYTES (1u << 30)
+#define MOST_TOOL_SECONDS 30
 
 static _Noreturn void fail_to_run(const char *tool, int error)
 {
@@ -51,7 +55,18 @@ const char *find_program(const char *name)
     return NULL;
 }
 
-struct tool_result run_tool(string_list command, const char *directory, struct bytes input)
+/* Gives the limit in force, which is the user's own if that is lower. */
+static unsigned long lower_limit(pid_t child, int resource, rlim_t most)
+{
+    struct rlimit limit = { most, most };
+    getrlimit(resource, &limit);
+    limit.rlim_cur = limit.rlim_cur < most ? limit.rlim_cur : most;
+    prlimit(child, resource, &limit, NULL);
+    return limit.rlim_cur;
+}
+
+static struct tool_result run(string_list command, const char *directory, struct bytes input,
+                              bool is_bounded)
 {
     const char *tool = command.items[0];
     int source = memfd_create("input", MFD_CLOEXEC);
@@ -75,6 +90,13 @@ struct tool_result run_tool(string_list command, const char *directory, struct b
     if (error)
         fail_to_run(tool, error);
 
+    unsigned long most_bytes = 0, most_seconds = 0;
+    if (is_bounded) {
+        lower_limit(child, RLIMIT_CORE, 0);
+        most_bytes = lower_limit(child, RLIMIT_AS, MOST_TOOL_BYTES);
+        most_seconds = lower_limit(child, RLIMIT_CPU, MOST_TOOL_SECONDS);
+    }
+
     int status;
     if (waitpid(child, &status, 0) < 0)
         fail_to_run(tool, errno);
@@ -82,7 +104,23 @@ struct tool_result run_tool(string_list command, const char *directory, struct b
     struct tool_result result = { .succeeded = status == 0,
                                   .output = read_back(output, tool),
                                   .messages = read_back(messages, tool).data };
-    if (WIFSIGNALED(status))
+    if (!WIFSIGNALED(status))
+        return result;
+    if (is_bounded && WTERMSIG(status) == SIGXCPU)
+        result.messages = format("%s passed the limit of %lu s of processor time", tool, most_seconds);
+    else if (is_bounded && strstr(result.messages, "std::bad_alloc"))
+        result.messages = format("%s passed the limit of %lu MiB of memory", tool, most_bytes >> 20);
+    else
         result.messages = format("%s crashed: %s", tool, strsignal(WTERMSIG(status)));
     return result;
+}
+
+struct tool_result run_tool(string_list command, const char *directory, struct bytes input)
+{
+    return run(command, directory, input, false);
+}
+
+struct tool_result run_bounded_tool(string_list command, const char *directory, struct bytes input)
+{
+    return run(command, directory, input, true);
 }

@@ -9,7 +9,7 @@ import struct
 import subprocess
 
 import pytest
-from command import EXAMPLES, heddle, refused, write
+from command import EXAMPLES, glsl, heddle, refused, write
 from spirv import compute
 from test_refusals import COPY, call_chain, nested_ifs, type_chain
 
@@ -57,6 +57,28 @@ def test_size_of_a_file(line):
     write(name, "")
     os.truncate(name, (64 << 20) + 1)
     refused(line, says=[name, "limit of 64 MiB"], preexec_fn=cap)
+
+
+@pytest.mark.parametrize(
+    ("body", "limit", "most", "cause"),
+    [
+        ("D(" * 40 + ";" + ")" * 40, resource.RLIMIT_AS, 256 << 20, "256 MiB of memory"),
+        ("M40", resource.RLIMIT_CPU, 1, "1 s of processor time"),
+    ],
+)
+def test_macros_that_double(body, limit, most, cause):
+    """A lower limit of the user's stands in for the command's own, which is slow to reach."""
+    chain = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
+    write("a.comp", glsl("#define D(x) x x\n#define M0\n" + chain, body))
+    says = ["a.comp", f"limit of {cause}"]
+    refused("compile a.comp", says=says, preexec_fn=lambda: resource.setrlimit(limit, (most, -1)))
+
+
+def test_glslang_has_limits_by_default():
+    write("glslangValidator", '#!/bin/sh\nsleep 0.2; echo "$(ulimit -v) KiB, $(ulimit -t) s"\n')
+    os.chmod("glslangValidator", 0o755)
+    path = f"{os.getcwd()}:{os.environ['PATH']}"
+    refused("compile", EXAMPLES / "saxpy.comp", says="1048576 KiB, 30 s", env={"PATH": path})
 
 
 def test_a_stream_with_no_end():
