@@ -122,16 +122,26 @@ bool cache_folder(const char *name, char path[PATH_MAX])
     return realpath(path, absolute) && path_format(path, "%s", absolute);
 }
 
-int cache_lock(const char *path)
+static int lock_file(const char *path, int open_flags, int lock_flags)
 {
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    while (file >= 0 && flock(file, LOCK_EX)) {
+    int file = open(path, O_RDWR | O_CLOEXEC | open_flags, 0666);
+    while (file >= 0 && flock(file, LOCK_EX | lock_flags)) {
         if (errno != EINTR) {
             close(file);
             return -1;
         }
     }
     return file;
+}
+
+int cache_lock(const char *path)
+{
+    return lock_file(path, O_CREAT, 0);
+}
+
+int cache_try_lock(const char *path)
+{
+    return lock_file(path, 0, LOCK_NB);
 }
 
 void cache_key_add(uint64_t *key, const void *bytes, size_t size)

@@ -25,6 +25,8 @@ void folder_remove(const char *path);
 bool cache_folder(const char *name, char path[PATH_MAX]);
 /* Waits for the file's lock. Closing the result, or dying, releases it. */
 int cache_lock(const char *path);
+/* Fails at once if the file is locked or missing. */
+int cache_try_lock(const char *path);
 
 /* These fold more into a key, which starts as 0. */
 void cache_key_add(uint64_t *key, const void *bytes, size_t size);

@@ -14,6 +14,7 @@
 #include "sim/tools.h"
 
 #define OTHER_SOURCES 4 /* config package, options, generated file, shim support */
+#define FAILURE_MARK "failed" /* a file in a work folder */
 
 struct recipe {
     const struct model_design *design;
@@ -136,16 +137,33 @@ static const void *open_model(const struct recipe *recipe, const char *path)
     return library ? dlsym(library, recipe->design->symbol) : NULL;
 }
 
-/* With the lock held, any work folder of this model is from a build that failed or was stopped. */
+/* Work whose lock is free was stopped, unless it failed: then its log is still of use. */
+static void remove_if_stopped(const char *work)
+{
+    char path[PATH_MAX];
+    int stem = (int)(strrchr(work, '-') - work);
+    int lock = path_format(path, "%.*s.lock", stem, work) ? cache_try_lock(path) : -1;
+    if (lock < 0)
+        return;
+    if (path_format(path, "%s/" FAILURE_MARK, work) && access(path, F_OK))
+        folder_remove(work);
+    close(lock);
+}
+
+/* With the lock held, any work folder of this model is old. Other models may never be built again. */
 static void remove_old_work(const struct recipe *recipe)
 {
     DIR *folder = opendir(recipe->folder);
     size_t length = strlen(recipe->name);
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         char path[PATH_MAX];
-        if (!strncmp(entry->d_name, recipe->name, length) && entry->d_name[length] == '-' &&
-            path_format(path, "%s/%s", recipe->folder, entry->d_name))
+        if (strcspn(entry->d_name, "-") != length || !entry->d_name[length] ||
+            !path_format(path, "%s/%s", recipe->folder, entry->d_name))
+            continue;
+        if (!strncmp(entry->d_name, recipe->name, length))
             folder_remove(path);
+        else
+            remove_if_stopped(path);
     }
     if (folder)
         closedir(folder);
@@ -157,8 +175,12 @@ static const void *build(const struct recipe *recipe, const char *path, struct d
     remove_old_work(recipe);
     bool made = path_format(work, "%s/%s-XXXXXX", recipe->folder, recipe->name) && mkdtemp(work) &&
                 path_format(built, "%s/" MODEL_FILE, work);
-    if (made && !model_build(recipe->sources, recipe->count, recipe->design, work, device))
+    if (made && !model_build(recipe->sources, recipe->count, recipe->design, work, device)) {
+        char mark[PATH_MAX];
+        if (path_format(mark, "%s/" FAILURE_MARK, work))
+            file_write(mark, "", 0);
         return NULL;
+    }
     if (!made || !append_checksum(built) || !file_publish(built, path)) {
         device_fail(device, "cannot write in %s: %s", recipe->folder, strerror(errno));
         return NULL;

@@ -3,6 +3,7 @@
 Shell scripts stand in for the tools, and "build" a model by copying the real one.
 """
 
+import contextlib
 import os
 import shutil
 import signal
@@ -81,8 +82,8 @@ class ModelCache(unittest.TestCase):
         self.assertEqual(process.returncode, 0, messages)
         return BUILDING in messages
 
-    def assert_fails(self, cause, **env):
-        process = self.start(**env)
+    def assert_fails(self, cause, *settings, **env):
+        process = self.start(*settings, **env)
         self.assertIn(cause, process.communicate()[1])
         self.assertNotEqual(process.returncode, 0)
 
@@ -119,15 +120,32 @@ class ModelCache(unittest.TestCase):
         self.assertEqual((self.root / "runs").read_text(), "run\n")
         self.assert_one_model_and_nothing_else()
 
-    def test_an_interrupted_build_does_no_harm(self):
+    @contextlib.contextmanager
+    def endless_build(self):
         started = self.root / "started"
         os.mkfifo(started)
         process = self.start(STARTED=str(started))
         started.read_text()
-        os.killpg(process.pid, signal.SIGTERM)
-        process.communicate()
+        try:
+            yield
+        finally:
+            os.killpg(process.pid, signal.SIGTERM)
+            process.communicate()
+
+    def test_an_interrupted_build_does_no_harm(self):
+        with self.endless_build():
+            pass
         self.assertTrue(self.builds())
         self.assert_one_model_and_nothing_else()
+
+    def test_another_models_build_removes_only_interrupted_work(self):
+        self.assert_fails("build.log", "instruction_cache=512", MODEL="/nowhere")
+        failed = set(self.models.glob("*-*"))
+        with self.endless_build():
+            self.builds("instruction_cache=128")
+            self.assertEqual(len(list(self.models.glob("*-*"))), 2)
+        self.builds("instruction_cache=256")
+        self.assertEqual(set(self.models.glob("*-*")), failed)
 
     def test_a_damaged_model_is_built_again(self):
         self.builds()
