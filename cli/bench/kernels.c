@@ -133,9 +133,14 @@ static struct kernel load_file(const char *path, bool large, const struct source
     return kernel;
 }
 
-static uint64_t figure(const json_t *figures, const char *name)
+/* 0 if the row has none. */
+static double figure(const json_t *figures, const char *name, const char *path)
 {
-    return (uint64_t)json_integer_value(json_object_get(figures, name));
+    const json_t *member = json_object_get(figures, name);
+    double value = json_number_value(member);
+    if (member && (!json_is_number(member) || value < 0 || value >= 0x1p63))
+        fail_at(IN_FILE(path), "'%s' must be a number from 0 up, with no quotes", name);
+    return value;
 }
 
 static string_list texts(const json_t *figures, const char *name, string_list before,
@@ -192,12 +197,12 @@ static struct kernel load_row(const char *name, const json_t *figures, const cha
     kernel.times_compiler &= !json_object_get(figures, "file");
     kernel.vortex_is_published = json_is_true(json_object_get(figures, "published"));
     kernel.target_kernel = text_of(figures, "target");
-    kernel.vortex = figure(figures, "vortex");
-    kernel.first_step = figure(figures, "first_step");
-    kernel.target = figure(figures, "target");
-    kernel.outliers = json_number_value(json_object_get(figures, "outliers")) / 100;
+    kernel.vortex = (uint64_t)figure(figures, "vortex", path);
+    kernel.first_step = (uint64_t)figure(figures, "first_step", path);
+    kernel.target = kernel.target_kernel ? 0 : (uint64_t)figure(figures, "target", path);
+    kernel.outliers = figure(figures, "outliers", path) / 100;
     if (!kernel.limit) {
-        kernel.limit = figure(figures, "limit");
+        kernel.limit = (uint64_t)figure(figures, "limit", path);
         kernel.limited_by = text_of(figures, "limited_by");
     }
     return kernel;
@@ -217,7 +222,7 @@ kernel_list load_kernels(string_list names, const char *targets_path,
     const char *built_in = own_data(BUILT_IN_TARGETS);
     const char *path = targets_path ? targets_path : built_in;
     json_error_t error;
-    json_t *targets = json_load_file(path, 0, &error);
+    json_t *targets = json_loads(read_text_file(path, NOWHERE).data, 0, &error);
     if (!targets)
         fail_at(((struct place){ path, error.line > 0 ? (unsigned)error.line : 0 }), "%s",
                 error.text);
@@ -244,6 +249,10 @@ kernel_list load_kernels(string_list names, const char *targets_path,
         if (kernels.count == before)
             fail("there is no kernel '%s' (there are: %s)", *name, known);
     }
+    FOR_EACH (kernel, kernels)
+        if (kernel->target_kernel && !json_object_get(targets, kernel->target_kernel))
+            fail_at(IN_FILE(path), "the target '%s' is no row's name; a number takes no quotes",
+                    kernel->target_kernel);
     json_decref(targets);
     return kernels;
 }

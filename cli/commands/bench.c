@@ -49,7 +49,7 @@ static const char help[] =
     "creation beside Mesa's RADV/ACO. With no names, it measures all else that has a target too, "
     "and ends with the table of targets. A shader or script given by path has its compilation "
     "timed, and runs too if it has a header like the kernels'.\v"
-    "The groups are kernels, images, drawing, stages, programs, tuned and held_out.\n"
+    "A group is a folder of tests/bench, such as kernels, drawing, types or tuned.\n"
     "\n"
     "Examples:\n"
     "  heddle bench\n"

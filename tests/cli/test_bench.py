@@ -73,6 +73,16 @@ def test_missed_first_step_fails():
     assert "SLOW" in done.stdout and "miss the first step of 1,000" in done.stderr
 
 
+def test_targets_as_other_programs_save_them():
+    line = "bench --targets own.json --only run --device rtl"
+    write("own.json", '\ufeff{"reduce": {"first_step": 1e3}}')
+    assert "first step of 1,000" in heddle(line, status=WRONG_RESULT).stderr
+    write("own.json", '{"reduce": {"first_step": "1000"}}')
+    refused(line, says=["own.json", "'first_step' must be a number"])
+    write("own.json", '{"reduce": {"target": "1000"}}')
+    refused(line, says=["own.json", "'1000'"])
+
+
 def test_wrong_result_fails():
     declarations = (
         "#extension GL_KHR_shader_subgroup_basic : require\n// groups: 1 1 1\n// buffers: z1\n"
