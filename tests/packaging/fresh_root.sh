@@ -29,7 +29,7 @@ cp -r /usr/local/share/ca-certificates "$folder/clone/usr/local/share"
 cp -a "$folder/clone" "$folder/package"
 git -C "$checkout" bundle create --quiet "$folder/clone/heddle.bundle" HEAD
 
-inside clone user git clone --quiet /heddle.bundle heddle
+inside clone user git -c advice.detachedHead=false clone --quiet /heddle.bundle heddle
 inside clone user env -C heddle ./heddle run examples/mandelbrot.amber
 
 package=$("$checkout/packaging/build-deb" "$folder")
