@@ -1,7 +1,7 @@
 compiler_inc = [include_directories('include'), backend_inc]
 compiler_sources = files(
   'doubles/lower.c',
-  'graphics.c',
+  'gather_bindings.c', 'graphics.c',
   'messages.c',
   'passes.c',
   'program.c',

@@ -1,6 +1,7 @@
 #include "compiler/passes.h"
 
 #include "compiler/doubles/lower.h"
+#include "compiler/gather_bindings.h"
 #include "compiler/stages/lowering.h"
 #include "heddle/passes.h"
 #include "ir/pass.h"
@@ -221,6 +222,14 @@ void compiler_lower_stage(struct ir_shader *shader, const struct pass_options *o
     finish(p);
 }
 
+void compiler_gather_bindings(struct ir_shader *shader, const struct pass_options *options,
+                              struct arena *scratch, bool arrays_too)
+{
+    const struct pipeline pipeline = new_pipeline(shader, options, scratch), *p = &pipeline;
+    run(p, "gather_bindings", arrays_too ? gather_all_bindings : gather_lone_bindings);
+    RUN(mark_divergence);
+}
+
 void compiler_look_up_descriptors(struct ir_shader *shader, const struct pass_options *options,
                                   struct arena *scratch)
 {
@@ -242,6 +251,7 @@ bool compiler_has_pass(const char *name)
 {
     static const char *const others[] = { "input",
                                           "all",
+                                          "gather_bindings",
                                           "lower_doubles",
                                           "lower_vertex",
                                           "lower_tess_control",

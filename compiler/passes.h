@@ -28,5 +28,8 @@ void compiler_lower_stage(struct ir_shader *shader, const struct pass_options *o
 /* More, for a copy of a compute shader, on a core without the descriptor unit. */
 void compiler_look_up_descriptors(struct ir_shader *shader, const struct pass_options *options,
                                   struct arena *scratch);
+/* Before that, for a shader whose bindings need more slots than the core has. */
+void compiler_gather_bindings(struct ir_shader *shader, const struct pass_options *options,
+                              struct arena *scratch, bool arrays_too);
 /* Whether `print_after` may be `name`. */
 bool compiler_has_pass(const char *name);

@@ -279,25 +279,41 @@ void job_check_pipeline(struct job *job)
     }
 }
 
+enum gathering { GATHER_NONE, GATHER_LONE, GATHER_ALL };
+
+/* Returns the shader itself if it needs no more passes. */
+static const struct ir_shader *fit_descriptors(struct job *job, const struct ir_shader *shader,
+                                               enum gathering gathering)
+{
+    bool looks_up = !job->pipeline->config->descriptor_unit;
+    if (gathering == GATHER_NONE && !looks_up)
+        return shader;
+    struct pass_options options = job_pass_options(job, &job->pipeline->debug);
+    struct ir_target target = codegen_target;
+    target.subgroup_size = shader->subgroup_size;
+    options.target = &target;
+    options.optimize &= job->compiled && job->compiled->optimized;
+    struct ir_shader *copy = ir_shader_clone(shader, &job->lowered, &job->scratch);
+    if (gathering != GATHER_NONE)
+        compiler_gather_bindings(copy, &options, &job->scratch, gathering == GATHER_ALL);
+    if (looks_up)
+        compiler_look_up_descriptors(copy, &options, &job->scratch);
+    return copy;
+}
+
 void job_generate_code(struct job *job, const struct ir_shader *shader)
 {
     struct heddle_config config = *job->pipeline->config;
     if (job->compiled)
         config.tuning = job->compiled->tuning;
-    job->program = codegen_compile(shader, &job->scratch, &config, compiled_routines,
-                                   job->pipeline->debug.validate);
-}
-
-static const struct ir_shader *with_descriptor_lookups(struct job *job)
-{
-    struct pass_options options = job_pass_options(job, &job->pipeline->debug);
-    struct ir_target target = codegen_target;
-    target.subgroup_size = job->compiled->ir->subgroup_size;
-    options.target = &target;
-    options.optimize &= job->compiled->optimized;
-    struct ir_shader *shader = ir_shader_clone(job->compiled->ir, &job->lowered, &job->scratch);
-    compiler_look_up_descriptors(shader, &options, &job->scratch);
-    return shader;
+    for (enum gathering gathering = GATHER_NONE; gathering <= GATHER_ALL; gathering++) {
+        job->program = codegen_compile(fit_descriptors(job, shader, gathering), &job->scratch,
+                                       &config, compiled_routines, job->pipeline->debug.validate);
+        if (job->program)
+            return;
+    }
+    REFUSE(job, DIAG_UNSUPPORTED, "the shader has too many bindings in sets from %d up",
+           HEDDLE_GATHERED_SET);
 }
 
 static void compile(void *context)
@@ -306,10 +322,8 @@ static void compile(void *context)
     job_check_pipeline(job);
     if (is_drawn(job->compiled->ir))
         job_compile_lone_stage(job);
-    else if (job->pipeline->config->descriptor_unit)
-        job_generate_code(job, job->compiled->ir);
     else
-        job_generate_code(job, with_descriptor_lookups(job));
+        job_generate_code(job, job->compiled->ir);
 }
 
 struct heddle_program *heddle_shader_compile(const struct heddle_shader *shader,

@@ -138,6 +138,7 @@ void command_buffer_reset(struct command_buffer *commands, bool release)
     drawing_free(commands);
     object_free(&commands->base, commands->records.items);
     object_free(&commands->base, commands->steps.items);
+    object_free(&commands->base, commands->copies.items);
     object_free(&commands->base, commands->marks.works.items);
     *commands = (struct command_buffer){ commands->base, commands->gpu, commands->pool_link,
                                          .first_chunk = commands->first_chunk };
@@ -186,6 +187,8 @@ void heddle_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
             record_step(commands, steps[step]);
         record_items(commands, &commands->records, secondary->records.items,
                      sizeof(struct device_record), secondary->records.count);
+        record_items(commands, &commands->copies, secondary->copies.items,
+                     sizeof(struct submit_copy), secondary->copies.count);
         profile_secondary(commands, secondary);
         commands->sent = (struct device_state){ 0 };
         leave_secondary(commands, secondary);

@@ -17,6 +17,11 @@ struct host_step {
     uint32_t first_query, query_count;
 };
 
+/* Descriptors that the queue's thread copies as a job starts, since until then they may change. */
+struct submit_copy {
+    uint32_t from, to, bytes;
+};
+
 /* The last command of each kind in the list, so that a repeat can be left out. Zero if unknown. */
 struct device_state {
     struct device_record program, scratch, slots[ISA_SLOT_SCRATCH];
@@ -30,6 +35,7 @@ struct command_buffer {
 
     struct array records;                   /* of struct device_record */
     struct array steps;                     /* of struct host_step */
+    struct array copies;                    /* of struct submit_copy */
     struct data_chunk *first_chunk, *chunk; /* and the one being filled, or NULL before any is */
 
     struct bound_state compute;
@@ -74,5 +80,9 @@ void record_state(struct command_buffer *commands, struct bound_state *bound);
  * descriptors, so it reads zero and writes nothing. */
 struct device_record bind_descriptors(uint32_t index, const struct heddle_slot *slot,
                                       const struct bound_set *sets);
+/* The same for a slot of HEDDLE_GATHERED_SET. A program's slots share `arrays`, which start empty.
+ */
+struct device_record bind_gathered(struct command_buffer *commands, const struct bound_state *bound,
+                                   uint32_t index, struct span arrays[2]);
 
 #endif

@@ -39,6 +39,7 @@ void upload_push_constants(struct command_buffer *commands, struct bound_state *
 void record_state(struct command_buffer *commands, struct bound_state *bound)
 {
     const struct pipeline *pipeline = bound->pipeline;
+    struct span gathered[2] = { 0 };
     record_program(commands, pipeline);
     for (uint32_t i = 0; i < pipeline->slot_count; i++) {
         struct device_record bind;
@@ -51,6 +52,8 @@ void record_state(struct command_buffer *commands, struct bound_state *bound)
             bind = command_bind(i, bound->push_descriptor, 1);
         } else if (pipeline->slots[i].set == HEDDLE_DEBUG_SET) {
             bind = bind_debug_buffer(commands->gpu, i, &pipeline->slots[i]);
+        } else if (pipeline->slots[i].set == HEDDLE_GATHERED_SET) {
+            bind = bind_gathered(commands, bound, i, gathered);
         } else if (pipeline->slots[i].set == STAGE_SET) {
             uint32_t binding = pipeline->slots[i].binding;
             uint32_t count = binding == STAGE_BINDING_VERTEX_BUFFERS   ? STAGE_MAX_VERTEX_BINDINGS

@@ -136,6 +136,13 @@ static void add_command_buffer(struct run *run, const struct command_buffer *com
         add(run, records[position++]);
 }
 
+static void copy_descriptors(const struct gpu *gpu, const struct command_buffer *commands)
+{
+    const struct submit_copy *copies = commands->copies.items;
+    for (size_t i = 0; i < commands->copies.count; i++)
+        memcpy(gpu_pointer(gpu, copies[i].to), gpu_pointer(gpu, copies[i].from), copies[i].bytes);
+}
+
 bool execute_job(struct queue *queue, const struct job *job)
 {
     if (!job->count)
@@ -149,6 +156,8 @@ bool execute_job(struct queue *queue, const struct job *job)
         .capacity = command_bytes / sizeof(struct device_record) - 1, /* less the `end` */
     };
     debugger_start_submit(queue->gpu);
+    for (uint32_t i = 0; i < job->count; i++)
+        copy_descriptors(queue->gpu, job->commands[i]);
 
     /* Reading the counters back would cost a board a round trip and some milliseconds. */
     pthread_mutex_lock(&queue->mutex);

@@ -88,6 +88,8 @@ static bool name_slot(struct draft *draft)
         return snprintf(subject, sizeof draft->subject, "vertex buffer %u", draft->fault->index);
     if (slot->set == STAGE_SET && slot->binding == STAGE_BINDING_INDICES)
         return stpcpy(subject, "the index buffer");
+    if (slot->set == HEDDLE_GATHERED_SET)
+        return stpcpy(subject, "a gathered binding");
     /* Loads of the last two may run ahead of the test that guards them. */
     if (slot->set == STAGE_SET || slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS ||
         slot->kind == HEDDLE_SLOT_CONSTANT_DATA)
@@ -149,6 +151,8 @@ static bool explain_binding(struct draft *draft)
                    "the index into %s differed between lanes, but the pointer is not marked "
                    "NonUniform, so other GPUs may use the wrong descriptor",
                    draft->subject);
+    if (fault->kind == SIM_FAULT_INDEX_RANGE && draft->slot->set == HEDDLE_GATHERED_SET)
+        return say(draft, HEDDLE_LINT_DESCRIPTOR, "an index is past the end of %s", draft->subject);
     if (fault->kind == SIM_FAULT_INDEX_RANGE)
         return say(draft, HEDDLE_LINT_DESCRIPTOR,
                    "the index into %s is %d, but it has %u descriptor%s", draft->subject,

@@ -133,6 +133,8 @@ struct heddle_program *codegen_compile(const struct ir_shader *shader, struct ar
     memcpy(shape.workgroup_size, shader->workgroup_size, sizeof shape.workgroup_size);
 
     mir_select(&program, shader);
+    if (program.slots.count > ISA_BINDING_SLOTS)
+        return NULL;
     if (program.uses_textures && !config->texture)
         refuse(&program,
                "the shader reads a sampled image or a uniform texel buffer, and this core "

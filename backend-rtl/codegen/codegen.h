@@ -11,7 +11,8 @@ extern const struct ir_target codegen_target;
 
 /* Compiles a shader that the passes have lowered for codegen_target. It only reads the
  * shader. A failure leaves through the scratch arena's diag. `verify` also checks the register
- * allocation and every instruction. Release the result with free(). */
+ * allocation and every instruction. Release the result with free(). It is NULL if the shader needs
+ * more slots than the core has. */
 struct heddle_program *codegen_compile(const struct ir_shader *shader, struct arena *scratch,
                                        const struct heddle_config *config,
                                        const struct routine routines[ROUTINE_COUNT], bool verify);

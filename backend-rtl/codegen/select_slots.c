@@ -38,10 +38,6 @@ static bool share(struct heddle_slot *slot, enum heddle_slot_kind kind, const st
 static unsigned add_slot(struct selector *s, enum heddle_slot_kind kind, const struct ir_var *var)
 {
     struct mir_program *program = s->program;
-    if (program->slots.count == ISA_BINDING_SLOTS)
-        diag_fail(program->arena->diag, DIAG_UNSUPPORTED, DIAG_NO_OFFSET,
-                  "the shader uses more than the %d bindings that the core can name",
-                  ISA_BINDING_SLOTS);
     struct heddle_slot *added = vec_add(program->arena, &program->slots);
     *added = describe(kind, var);
     bool named = var; /* only in its first slot, so that assembly can tell them apart */
@@ -78,6 +74,9 @@ static enum heddle_slot_kind kind_of(const struct ir_var *var)
 
 unsigned select_binding_slot(struct selector *s, const struct ir_instr *resource)
 {
+    /* The list of gathered bindings is constant data, which assembly shows only with its slot. */
+    if (resource->var->set == HEDDLE_GATHERED_SET)
+        select_slot(s, HEDDLE_SLOT_CONSTANT_DATA, NULL);
     return select_slot(s, kind_of(resource->var), resource->var);
 }
 

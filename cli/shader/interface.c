@@ -240,6 +240,9 @@ static declared_list bindings_of_slots(const struct heddle_program *program, str
     declared_list bindings = { 0 };
     for (const struct heddle_slot *slot = program->slots;
          slot < program->slots + program->slot_count; slot++) {
+        if (slot->set == HEDDLE_GATHERED_SET)
+            fail_at(place,
+                    "the machine code does not describe its gathered bindings: run its source");
         if (slot->set == HEDDLE_DEBUG_SET || slot->kind == HEDDLE_SLOT_PUSH_CONSTANTS ||
             slot->kind == HEDDLE_SLOT_CONSTANT_DATA || slot->kind == HEDDLE_SLOT_DEVICE_MEMORY)
             continue;

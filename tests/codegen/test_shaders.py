@@ -278,13 +278,13 @@ def test_a_limit_is_named(size, declarations, setting, message):
     assert result.returncode and message in result.stderr
 
 
-def test_too_many_bindings():
+@pytest.mark.parametrize(("bindings", "gathers"), [(125, False), (126, True)])
+def test_only_bindings_that_outnumber_the_slots_are_gathered(bindings, gathers):
     blocks = "".join(
-        f"layout(set = 1, binding = {n}) buffer B{n} {{ uint w{n}; }};" for n in range(127)
+        f"layout(set = 1, binding = {n}) buffer B{n} {{ uint w{n}; }};" for n in range(bindings)
     )
-    body = "".join(f"w{n} = i;" for n in range(127))
-    result = heddle("compile", shader(body, declarations=blocks), "--emit", "asm")
-    assert result.returncode and "125 bindings" in result.stderr
+    text = assembly("".join(f"w{n} = i;" for n in range(bindings)), declarations=blocks)
+    assert count(r"\.\w+ gathered", text) == count("size ", text) // (2 * bindings) == gathers
 
 
 @pytest.mark.parametrize(("size", "barriers"), [(32, 0), (33, 1)])

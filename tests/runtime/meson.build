@@ -35,6 +35,7 @@ driver_tests = {
   'image_queries': {'devices': ['emu'], 'dependencies': image_harness_dep},
   'image_transfer': {'dependencies': image_harness_dep},
   'instance': {'devices': ['emu']},
+  'many_bindings': {'dependencies': image_harness_dep},
   'pipeline_cache': {'devices': ['emu']},
   'pipelines': {'dependencies': compiler_dep},
   'sync': {},

@@ -29,6 +29,12 @@ struct heddle_slot {
     char name[64];       /* of the variable in the source; may be empty */
 };
 
+/* A slot of this set stands for many bindings. Its `binding` is the word of the constant data at
+ * which their number stands, followed by the set and binding of each. Its array starts with a
+ * record for each of them, whose first two words are the index and the count of that binding's
+ * descriptors in the rest of the array. */
+#define HEDDLE_GATHERED_SET 253
+
 /* What the source says of an instruction: its line (0 if unknown), the number of its file, and
  * whether its descriptor index is marked NonUniform. The core needs none of it. */
 #define HEDDLE_ORIGIN(file, line) ((uint32_t)(file) << 22 | (line))
