@@ -42,6 +42,7 @@ static void link_stages(void *context)
         g->chain.shaders[stage - HEDDLE_STAGE_VERTEX] =
             ir_of(&g->job, *heddle_stages_slot(&g->stages, stage), stage);
     g->chain.multiview = g->stages.multiview;
+    g->chain.shows_view = g->stages.multiview && !g->stages.hides_view;
     stage_link_chain(&g->chain, &g->job.channel.diag, false);
 }
 

@@ -195,6 +195,10 @@ static VkResult build(struct compilation *compilation, const VkGraphicsPipelineC
         return result;
     if (always_discards(pipeline))
         drop_shader(pipeline, HEDDLE_STAGE_FRAGMENT);
+    /* Beside the shaders, these decide how they are linked, and so change every program. */
+    const bool linking[] = { always_discards(pipeline), pipeline->shaders.multiview,
+                             pipeline->shaders.hides_view };
+    compilation->key = extend_key(compilation->key, linking, sizeof linking);
     if (!heddle_stages_link(&pipeline->shaders, &pipeline->linkage,
                             compilation_target(compilation).messenger))
         return compilation_failure(compilation);

@@ -243,6 +243,8 @@ VkResult read_graphics_state(const struct gpu *gpu, const VkGraphicsPipelineCrea
     const VkPipelineRenderingCreateInfo *rendering =
         find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     pipeline->shaders.multiview = subpass ? subpass->views : rendering && rendering->viewMask;
+    pipeline->shaders.hides_view =
+        info->flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT;
     pipeline->fixed.topology = info->pInputAssemblyState->topology;
     pipeline->fixed.restart = info->pInputAssemblyState->primitiveRestartEnable;
     pipeline->fixed.discards = info->pRasterizationState->rasterizerDiscardEnable;

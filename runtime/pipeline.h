@@ -50,7 +50,7 @@ struct compilation {
 
     struct pipeline_cache *cache;      /* NULL if none is to be used */
     struct cache_key key, program_key; /* of the shaders, and of the program last looked for */
-    bool must_hit, has_missed;
+    bool must_hit, has_hit, has_missed;
 };
 
 /* One call that creates pipelines. */

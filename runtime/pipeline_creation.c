@@ -56,6 +56,7 @@ VkResult find_cached(struct compilation *compilation, const void *state, size_t 
         compilation->program_key = extend_key(compilation->key, state, state_bytes);
         *program = cache_find(compilation->cache, compilation->program_key);
     }
+    compilation->has_hit |= *program != NULL;
     compilation->has_missed |= !*program;
     return !*program && compilation->must_hit ? VK_PIPELINE_COMPILE_REQUIRED : VK_SUCCESS;
 }
@@ -100,7 +101,8 @@ void create_pipeline(struct pipeline_batch *batch, struct pipeline_request reque
         compilation.key = key_of(&compilation, &request);
     }
     VkResult result = request.build(&compilation, request.info, out);
-    give_feedback(request.info, result == VK_SUCCESS && !compilation.has_missed,
+    give_feedback(request.info,
+                  result == VK_SUCCESS && compilation.has_hit && !compilation.has_missed,
                   now_ns() - start_ns);
     if (result == VK_SUCCESS)
         return;

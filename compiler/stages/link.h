@@ -30,7 +30,7 @@ struct stage_link {
     uint32_t clip_distances;       /* that the last stage writes */
     bool is_last;                  /* before set-up */
     bool keeps_point_size;         /* even if no points are drawn */
-    bool multiview;
+    bool multiview, shows_view;    /* the second, in ViewIndex */
 };
 
 enum { PATCH_SIGNALS = PATCH_VARYINGS + SIGNAL_COUNT, NO_PATCH_WORD = UINT16_MAX };
@@ -45,7 +45,7 @@ struct patch_link {
 /* The stages of a pipeline, by enum ir_stage. Any may be NULL. */
 struct stage_chain {
     const struct ir_shader *shaders[IR_STAGE_FRAGMENT + 1];
-    bool multiview;
+    bool multiview, shows_view;
     struct stage_link outputs[IR_STAGE_FRAGMENT];
     struct patch_link patch;
 };

@@ -17,8 +17,10 @@ void link_routes(struct stage_chain *chain, enum ir_stage last)
     struct heddle_linkage *linkage = &chain->outputs[last].linkage;
     linkage->writes_layer = shader && find_output(shader, SpvBuiltInLayer);
     linkage->writes_viewport = shader && find_output(shader, SpvBuiltInViewportIndex);
-    for (enum ir_stage stage = IR_STAGE_VERTEX; stage < IR_STAGE_FRAGMENT; stage++)
+    for (enum ir_stage stage = IR_STAGE_VERTEX; stage < IR_STAGE_FRAGMENT; stage++) {
         chain->outputs[stage].multiview = chain->multiview;
+        chain->outputs[stage].shows_view = chain->shows_view;
+    }
 }
 
 static struct ir_instr *status_field(struct ir_builder *b, uint32_t builtin, uint32_t mask,
@@ -41,7 +43,7 @@ struct ir_instr *route_status(struct lowering *l)
 
 struct ir_instr *stage_view_index(struct lowering *l)
 {
-    return l->link->multiview ? stage_load(l, STAGE_BINDING_VIEW, NULL, 0) : ir_u32(l->b, 0);
+    return l->link->shows_view ? stage_load(l, STAGE_BINDING_VIEW, NULL, 0) : ir_u32(l->b, 0);
 }
 
 struct ir_instr *attachment_layer(struct fragment *f)
@@ -67,7 +69,7 @@ struct ir_instr *fragment_route(struct fragment *f, uint32_t builtin)
     const struct stage_link *link = f->l.link;
     if (builtin == SpvBuiltInViewportIndex)
         return link->linkage.writes_viewport ? viewport_index(f) : ir_u32(f->l.b, 0);
-    bool varies = builtin == SpvBuiltInLayer ? link->linkage.writes_layer : link->multiview;
+    bool varies = builtin == SpvBuiltInLayer ? link->linkage.writes_layer : link->shows_view;
     return varies ? attachment_layer(f) : ir_u32(f->l.b, 0);
 }
 

@@ -266,7 +266,7 @@ VkPipeline make_graphics_pipeline(struct pipeline_parts parts)
         .subpass = parts.subpass,
     };
     VkPipeline pipeline;
-    OK(vkCreateGraphicsPipelines(vk.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    OK(vkCreateGraphicsPipelines(vk.device, parts.cache, 1, &info, NULL, &pipeline));
     return own(VK_OBJECT_TYPE_PIPELINE, pipeline);
 }
 

@@ -76,6 +76,7 @@ struct pipeline_parts {
     uint32_t patch_vertices;
     VkTessellationDomainOrigin origin;
     const void *next;
+    VkPipelineCache cache;
 };
 
 /* Triangles over the whole target, with no vertex input, tests or blending. */

@@ -95,6 +95,33 @@ TEST(a_suspended_rendering_resumes_in_other_command_buffers)
     expect_image(begin(), resolved.images, *expected);
 }
 
+/* All four pipelines have the same shaders, and the same state for the vertex program. */
+TEST(a_cache_keeps_apart_programs_that_are_linked_otherwise)
+{
+    struct points scene = { { .layers = 2 } };
+    open_points(&scene);
+    VkPipelineCacheCreateInfo cache = { VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO };
+    OK(vkCreatePipelineCache(vk.device, &cache, NULL, &scene.parts.cache));
+    scene.parts.defines = "#define VIEWS";
+    make_graphics_pipeline(scene.parts);
+    scene.rendering.info.viewMask = scene.rendering.formats.viewMask = 3;
+    struct pipeline_parts discarding = scene.parts;
+    discarding.raster.rasterizerDiscardEnable = true;
+    make_graphics_pipeline(discarding);
+
+    begin_rendering(scene.commands, &scene.rendering, 0);
+    for (uint32_t i = 0; i < 2; i++) {
+        scene.parts.flags = i ? VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT : 0;
+        bind_points(scene.commands, &scene);
+        vkCmdDraw(scene.commands, 1, 1, i, 0);
+    }
+    vkCmdEndRendering(scene.commands);
+    barrier(scene.commands);
+    vkDestroyPipelineCache(vk.device, scene.parts.cache, NULL);
+    const uint32_t expected[2][PIXELS] = { { 1, [AT(1, 1)] = 2 }, { 1001, [AT(1, 1)] = 2 } };
+    expect_image(scene.commands, scene.target.images, *expected);
+}
+
 static void test_both_aspects(struct pipeline_parts *parts)
 {
     parts->tests.depthTestEnable = parts->tests.depthWriteEnable = true;
@@ -301,6 +328,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_suspended_rendering_resumes_in_other_command_buffers),
+        DEVICE_TEST(a_cache_keeps_apart_programs_that_are_linked_otherwise),
         DEVICE_TEST(an_aspect_that_is_left_out_keeps_its_values),
         DEVICE_TEST(a_query_counts_a_secondarys_own_rendering),
         DEVICE_TEST(one_pipeline_draws_with_each_state_that_is_set),

@@ -29,7 +29,8 @@ struct heddle_stages {
     const struct heddle_shader *vertex;
     const struct heddle_shader *fragment; /* this and the rest may be NULL */
     const struct heddle_shader *tess_control, *tess_evaluation, *geometry;
-    bool multiview; /* without which ViewIndex is 0 */
+    bool multiview;  /* without which ViewIndex is 0 */
+    bool hides_view; /* ViewIndex is 0 even so */
 };
 
 /* The shader of a stage from HEDDLE_STAGE_VERTEX to HEDDLE_STAGE_FRAGMENT. */
