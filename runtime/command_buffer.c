@@ -215,10 +215,3 @@ void heddle_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags sour
 void heddle_CmdSetDeviceMask(VkCommandBuffer handle, uint32_t mask)
 {
 }
-
-void refuse_command(VkCommandBuffer handle, const char *name)
-{
-    struct command_buffer *commands = command_buffer_from(handle);
-    refuse_call(gpu_handle(commands->gpu), name);
-    record_error(commands, VK_ERROR_FEATURE_NOT_PRESENT);
-}

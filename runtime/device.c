@@ -121,10 +121,12 @@ VkResult heddle_DeviceWaitIdle(VkDevice device)
     return heddle_QueueWaitIdle(queue_handle(gpu_from(device)->queue));
 }
 
-void refuse_call(VkDevice device, const char *name)
+/* A group has one device, which may use its own memory in every way. */
+void heddle_GetDeviceGroupPeerMemoryFeatures(VkDevice device, uint32_t heap, uint32_t local,
+                                             uint32_t remote, VkPeerMemoryFeatureFlags *features)
 {
-    report_error(gpu_from(device)->physical, VK_ERROR_FEATURE_NOT_PRESENT,
-                 "Heddle does not support %s", name);
+    *features = VK_PEER_MEMORY_FEATURE_COPY_SRC_BIT | VK_PEER_MEMORY_FEATURE_COPY_DST_BIT |
+                VK_PEER_MEMORY_FEATURE_GENERIC_SRC_BIT | VK_PEER_MEMORY_FEATURE_GENERIC_DST_BIT;
 }
 
 /* A board reads back every shared part of a page that its core has written, so what the host never

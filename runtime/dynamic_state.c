@@ -236,3 +236,12 @@ void heddle_CmdSetRasterizerDiscardEnable(VkCommandBuffer handle, VkBool32 enabl
 {
     state_of(handle)->discards = enable;
 }
+
+/* These two need features that are false, and a pipeline that would use them is refused. */
+void heddle_CmdSetLogicOpEXT(VkCommandBuffer handle, VkLogicOp op)
+{
+}
+
+void heddle_CmdSetPatchControlPointsEXT(VkCommandBuffer handle, uint32_t count)
+{
+}

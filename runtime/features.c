@@ -74,7 +74,7 @@ static const enum core_part feature_needs[FEATURE_COUNT] = {
     [FEATURE_descriptorBindingSampledImageUpdateAfterBind] = TEXTURE_UNIT,
     [FEATURE_descriptorBindingUniformTexelBufferUpdateAfterBind] = TEXTURE_UNIT,
     [FEATURE_sampler2DViewOf3D] = TEXTURE_UNIT,
-    [FEATURE_samplerMirrorClampToEdge] = ANY_CORE, /* since every config lists the extension */
+    [FEATURE_samplerMirrorClampToEdge] = TEXTURE_UNIT,
     [FEATURE_textureCompressionBC] = TEXTURE_UNIT,
 
     [FEATURE_alphaToOne] = RASTERIZER,

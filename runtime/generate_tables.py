@@ -126,21 +126,6 @@ class Command:
         parameters = ", ".join("".join(p.itertext()) for p in self.parameters)
         return f"{self.result} {self.function}({parameters})"
 
-    def fallback(self) -> str:
-        """What a call does if the driver does not define it."""
-        first = self.parameters[0].findtext("name")
-        if self.first_type == "VkCommandBuffer":
-            body = f'refuse_command({first}, "{self.name}");'
-        elif self.name.startswith("vkDestroy"):
-            body = ""
-        elif self.first_type == "VkDevice":
-            body = f'refuse_call({first}, "{self.name}");'
-        else:
-            return ""
-        results = {"void": "", "VkResult": " return VK_ERROR_FEATURE_NOT_PRESENT;"}
-        result = results.get(self.result, " return 0;")
-        return f"__attribute__((weak)) {self.prototype()}\n{{ {body}{result} }}"
-
 
 @dataclass(frozen=True)
 class Property:
@@ -267,7 +252,6 @@ def source(registry: Registry) -> list[str]:
     repeats = registry.repeated_properties()
     return [
         '#include "runtime/tables.h"',
-        *(command.fallback() for command in distinct_commands(registry)),
         "const struct entry_point entry_points[] = {",
         *(entry_point(*item) for item in entry_points.items()),
         f"}};\nconst size_t entry_point_count = {len(entry_points)};",

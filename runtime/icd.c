@@ -46,8 +46,9 @@ PFN_vkVoidFunction heddle_GetInstanceProcAddr(VkInstance handle, const char *nam
     const struct entry_point *entry = find_entry_point(name);
     if (!entry)
         return NULL;
+    bool is_this = entry->function == (PFN_vkVoidFunction)heddle_GetInstanceProcAddr;
     if (!instance)
-        return entry->level == LEVEL_GLOBAL ? entry->function : NULL;
+        return entry->level == LEVEL_GLOBAL || is_this ? entry->function : NULL;
     if (entry->extension < INSTANCE_EXTENSION_COUNT && !instance->enabled[entry->extension])
         return NULL;
     return entry->function;

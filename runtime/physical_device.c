@@ -146,22 +146,24 @@ void heddle_GetDeviceInfoHEDDLE(VkPhysicalDevice handle, struct heddle_device_in
     *info = physical_device_from(handle)->info;
 }
 
-static const bool needs_rasterizer[EXTENSION_COUNT] = {
-    [EXTENSION_EXT_extended_dynamic_state2] = true,
-    [EXTENSION_EXT_extended_dynamic_state] = true,
-    [EXTENSION_EXT_index_type_uint8] = true,
-    [EXTENSION_EXT_load_store_op_none] = true,
-    [EXTENSION_EXT_primitive_topology_list_restart] = true,
-    [EXTENSION_EXT_shader_viewport_index_layer] = true,
-    [EXTENSION_EXT_transform_feedback] = true,
-    [EXTENSION_KHR_create_renderpass2] = true,
-    [EXTENSION_KHR_depth_stencil_resolve] = true,
-    [EXTENSION_KHR_draw_indirect_count] = true,
-    [EXTENSION_KHR_dynamic_rendering] = true,
-    [EXTENSION_KHR_imageless_framebuffer] = true,
-    [EXTENSION_KHR_multiview] = true,
-    [EXTENSION_KHR_separate_depth_stencil_layouts] = true,
-    [EXTENSION_KHR_shader_draw_parameters] = true,
+/* Any core has the rest. */
+static const enum core_part extension_needs[EXTENSION_COUNT] = {
+    [EXTENSION_EXT_extended_dynamic_state2] = RASTERIZER,
+    [EXTENSION_EXT_extended_dynamic_state] = RASTERIZER,
+    [EXTENSION_EXT_index_type_uint8] = RASTERIZER,
+    [EXTENSION_EXT_load_store_op_none] = RASTERIZER,
+    [EXTENSION_EXT_primitive_topology_list_restart] = RASTERIZER,
+    [EXTENSION_EXT_shader_viewport_index_layer] = RASTERIZER,
+    [EXTENSION_EXT_transform_feedback] = RASTERIZER,
+    [EXTENSION_KHR_create_renderpass2] = RASTERIZER,
+    [EXTENSION_KHR_depth_stencil_resolve] = RASTERIZER,
+    [EXTENSION_KHR_draw_indirect_count] = RASTERIZER,
+    [EXTENSION_KHR_dynamic_rendering] = RASTERIZER,
+    [EXTENSION_KHR_imageless_framebuffer] = RASTERIZER,
+    [EXTENSION_KHR_multiview] = RASTERIZER,
+    [EXTENSION_KHR_sampler_mirror_clamp_to_edge] = TEXTURE_UNIT,
+    [EXTENSION_KHR_separate_depth_stencil_layouts] = RASTERIZER,
+    [EXTENSION_KHR_shader_draw_parameters] = RASTERIZER,
 };
 
 VkResult heddle_EnumerateDeviceExtensionProperties(VkPhysicalDevice handle, const char *layer,
@@ -175,7 +177,7 @@ VkResult heddle_EnumerateDeviceExtensionProperties(VkPhysicalDevice handle, cons
     };
     uint32_t available = 1;
     for (enum extension i = INSTANCE_EXTENSION_COUNT; i < EXTENSION_COUNT; i++) {
-        if (!needs_rasterizer[i] || has_part(physical_device_from(handle), RASTERIZER))
+        if (!extension_needs[i] || has_part(physical_device_from(handle), extension_needs[i]))
             all[available++] = extension_properties[i];
     }
     return enumerate(all, sizeof *all, available, count, properties);

@@ -310,14 +310,14 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
         FILL(VkPhysicalDeviceShaderIntegerDotProductProperties, false);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES:
-        FILL(VkPhysicalDeviceMultiviewProperties, .maxMultiviewViewCount = MAX_VIEWS,
-             .maxMultiviewInstanceIndex = UINT32_MAX);
+        FILL(VkPhysicalDeviceMultiviewProperties, .maxMultiviewViewCount = draws ? MAX_VIEWS : 0,
+             .maxMultiviewInstanceIndex = draws ? UINT32_MAX : 0);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES:
         FILL(VkPhysicalDeviceDepthStencilResolveProperties,
-             .supportedDepthResolveModes = DEPTH_STENCIL_RESOLVE_MODES,
-             .supportedStencilResolveModes = DEPTH_STENCIL_RESOLVE_MODES,
-             .independentResolveNone = true, .independentResolve = true);
+             .supportedDepthResolveModes = draws ? DEPTH_STENCIL_RESOLVE_MODES : 0,
+             .supportedStencilResolveModes = draws ? DEPTH_STENCIL_RESOLVE_MODES : 0,
+             .independentResolveNone = draws, .independentResolve = draws);
         break;
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_POINT_CLIPPING_PROPERTIES:
         FILL(VkPhysicalDevicePointClippingProperties,

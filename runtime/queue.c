@@ -172,8 +172,8 @@ VkResult heddle_QueueWaitIdle(VkQueue handle)
 VkResult heddle_QueueBindSparse(VkQueue handle, uint32_t count, const VkBindSparseInfo *infos,
                                 VkFence fence)
 {
-    refuse_call(gpu_handle(queue_from(handle)->gpu), "vkQueueBindSparse");
-    return VK_ERROR_FEATURE_NOT_PRESENT;
+    return report_error(queue_from(handle)->gpu->physical, VK_ERROR_FEATURE_NOT_PRESENT,
+                        "Heddle lacks the feature sparseBinding");
 }
 
 void heddle_GetRunStatisticsHEDDLE(VkDevice device, struct heddle_run_statistics *statistics)

@@ -38,3 +38,18 @@ void heddle_DestroySampler(VkDevice device, VkSampler sampler,
 {
     object_destroy(sampler_from(sampler));
 }
+
+VkResult heddle_CreateSamplerYcbcrConversion(VkDevice device,
+                                             const VkSamplerYcbcrConversionCreateInfo *info,
+                                             const VkAllocationCallbacks *allocator,
+                                             VkSamplerYcbcrConversion *out)
+{
+    return report_error(gpu_from(device)->physical, VK_ERROR_FEATURE_NOT_PRESENT,
+                        "Heddle lacks the feature samplerYcbcrConversion");
+}
+
+/* The handle can only be null. */
+void heddle_DestroySamplerYcbcrConversion(VkDevice device, VkSamplerYcbcrConversion conversion,
+                                          const VkAllocationCallbacks *allocator)
+{
+}

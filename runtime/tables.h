@@ -44,9 +44,4 @@ struct repeated_property {
 extern const struct repeated_property repeated_properties[];
 extern const size_t repeated_property_count;
 
-/* A device-level entry point that no file defines gets a weak definition that calls one of these.
- */
-void refuse_call(VkDevice device, const char *name);
-void refuse_command(VkCommandBuffer command_buffer, const char *name);
-
 #endif

@@ -91,7 +91,7 @@ TEST(a_missing_feature_is_named)
 /* The layer checks that each extension's dependencies are there. */
 TEST(every_extension_can_be_enabled_and_brings_its_functions)
 {
-    VkExtensionProperties extensions[64];
+    VkExtensionProperties extensions[128];
     const char *names[LENGTH(extensions)];
     uint32_t count = LENGTH(extensions), public_count = 0;
     OK(vkEnumerateDeviceExtensionProperties(vk.physical, NULL, &count, extensions));
@@ -107,6 +107,22 @@ TEST(every_extension_can_be_enabled_and_brings_its_functions)
     OK(try_create_device(NULL, 0, NULL));
     assert_null(DEVICE_FUNCTION(vkTrimCommandPoolKHR));
     vkDestroyDevice(vk.device, NULL);
+}
+
+TEST(a_config_without_textures_reports_nothing_that_needs_them)
+{
+    OK(set_options((struct heddle_options){ .overrides = (const char *[]){ "texture=0" }, 1 }));
+    assert_false(has_extension(VK_KHR_SAMPLER_MIRROR_CLAMP_TO_EDGE_EXTENSION_NAME));
+    assert_false(has_extension(VK_KHR_MULTIVIEW_EXTENSION_NAME));
+
+    VkPhysicalDeviceVulkan11Properties summary = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES
+    };
+    VkPhysicalDeviceProperties2 properties = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                               &summary };
+    vkGetPhysicalDeviceProperties2(vk.physical, &properties);
+    assert_int_equal(summary.maxMultiviewViewCount, 0);
+    assert_int_equal(properties.properties.limits.maxPerStageDescriptorSamplers, 0);
 }
 
 TEST(a_summary_repeats_the_smaller_structs)
@@ -170,6 +186,7 @@ int main(void)
         INSTANCE_TEST(bad_options_are_named_and_change_nothing),
         cmocka_unit_test_teardown(a_bad_environment_fails_the_device_until_options_replace_it_case,
                                   close_instance),
+        INSTANCE_TEST(a_config_without_textures_reports_nothing_that_needs_them),
         INSTANCE_TEST(a_summary_repeats_the_smaller_structs),
         cmocka_unit_test_setup_teardown(private_data_belongs_to_one_slot_and_one_object_case,
                                         open_both, close_both),
