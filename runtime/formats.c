@@ -1,4 +1,5 @@
 /* Format queries: what the format table says, less what needs a unit that the config lacks. */
+#include "heddle/graphics.h"
 #include "runtime/compressed.h"
 
 #define ATTACHMENT_FEATURES                                                                        \
@@ -55,6 +56,8 @@ static const struct usage_rule {
 
 static uint32_t uses_of(const struct physical_device *physical, VkFormat format)
 {
+    if (heddle_wide_channels(format))
+        return FORMAT_USE_VERTEX;
     if (!compression_of(format))
         return format_info[format_from_vulkan(format)].uses;
     return has_part(physical, TEXTURE_UNIT) ? FORMAT_USE_SAMPLED | FORMAT_USE_FILTER : 0;

@@ -101,6 +101,7 @@ void lower_patch_accesses(struct lowering *l, const struct patch_link *link,
 
 /* vertex_fetch.c */
 
-/* A vertex attribute's four channels, for vertex or instance `index`. */
+/* A vertex attribute's four channels, for vertex or instance `index`. One of 64-bit channels gives
+ * their words: those of the last two if `upper`. */
 void fetch_attribute(struct lowering *l, const struct heddle_vertex_state *state, unsigned location,
-                     struct ir_instr *index, struct ir_instr *values[FORMAT_CHANNELS]);
+                     bool upper, struct ir_instr *index, struct ir_instr *values[FORMAT_CHANNELS]);

@@ -78,6 +78,9 @@ static void read_attribute(struct vertex *v, unsigned location, bool is_float,
                            struct ir_instr *values[FORMAT_CHANNELS])
 {
     struct ir_builder *b = v->l.b;
+    bool upper = location > 0 && !v->state->attributes[location].format &&
+                 heddle_wide_channels(v->state->attributes[location - 1].format) > 2;
+    location -= upper;
     const struct heddle_vertex_attribute *attribute = &v->state->attributes[location];
     if (!attribute->format) {
         values[0] = values[1] = values[2] = U32(0);
@@ -88,8 +91,8 @@ static void read_attribute(struct vertex *v, unsigned location, bool is_float,
         ir_fail(v->l.pass, DIAG_UNSUPPORTED, "vertex binding %u is past the last, which is %d",
                 attribute->binding, STAGE_MAX_VERTEX_BINDINGS - 1);
     bool by_instance = v->state->instance_bindings >> attribute->binding & 1;
-    fetch_attribute(&v->l, v->state, location, by_instance ? v->instance_index : v->vertex_index,
-                    values);
+    fetch_attribute(&v->l, v->state, location, upper,
+                    by_instance ? v->instance_index : v->vertex_index, values);
 }
 
 /* Dead code removal drops the fetches of what the shader does not read. */

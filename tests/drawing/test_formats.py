@@ -34,6 +34,44 @@ END
 RUN p DRAW_ARRAY AS POINT_LIST START_IDX 0 COUNT {vertices}
 """
 
+WIDE = """#!amber
+DEVICE_FEATURE vertexPipelineStoresAndAtomics
+DEVICE_FEATURE shaderInt64
+DEVICE_FEATURE shaderFloat64
+DEVICE_EXTENSION VK_EXT_scalar_block_layout
+SHADER vertex vs GLSL
+#version 450
+#extension GL_ARB_gpu_shader_int64 : require
+#extension GL_EXT_scalar_block_layout : require
+layout(location = 0) in int64_t one;
+layout(location = 1) in dvec3 three;
+layout(location = 3) in u64vec2 two;
+layout(location = 4) in dvec4 four;
+struct Vertex {{ int64_t one; dvec3 three; u64vec2 two; dvec4 four; }};
+layout(binding = 0, scalar) buffer Seen {{ Vertex seen[]; }};
+void main() {{
+    seen[gl_VertexIndex] = Vertex(one, three, two, four);
+    gl_PointSize = 1;
+    gl_Position = vec4(0, 0, 0, 1);
+}}
+END
+SHADER fragment fs GLSL
+#version 450
+void main() {{}}
+END
+BUFFER words DATA_TYPE uint32 DATA {words} END
+BUFFER seen DATA_TYPE uint32 SIZE 60 FILL 0
+PIPELINE graphics p
+  ATTACH vs
+  ATTACH fs
+  FRAMEBUFFER_SIZE 4 4
+  BIND BUFFER seen AS storage DESCRIPTOR_SET 0 BINDING 0
+  {attributes}
+END
+RUN p DRAW_ARRAY AS POINT_LIST START_IDX 0 COUNT 3
+EXPECT seen EQ_BUFFER words
+"""
+
 # Two triangles over the whole picture, whose colours pass both 0 and 1.
 DRAW = """SHADER vertex vs GLSL
 #version 450
@@ -116,6 +154,22 @@ def test_vertex_input(tmp_path, prefix, rows):
         vertices=VERTICES,
     )
     compare(tmp_path, script)
+
+
+def test_vertex_channels_of_64_bits_arrive_unchanged(tmp_path):
+    """Each vertex has ten numbers, for attributes of one, three, two and four channels."""
+    words = " ".join(str(word) for word in random.Random(1).sample(range(2**31), 3 * 20))
+    attributes = "\n".join(
+        f"VERTEX_DATA words LOCATION {location} FORMAT {name} OFFSET {8 * first} STRIDE 80"
+        for location, name, first in [
+            (0, "R64_SINT", 0),
+            (1, "R64G64B64_SFLOAT", 1),
+            (3, "R64G64_UINT", 4),
+            (4, "R64G64B64A64_SFLOAT", 6),
+        ]
+    )
+    (tmp_path / "a.amber").write_text(WIDE.format(words=words, attributes=attributes))
+    heddle("run", tmp_path / "a.amber")
 
 
 @pytest.mark.parametrize("prefix, rows", groups(lavapipe_draws, 4))

@@ -85,6 +85,15 @@ struct heddle_vertex_attribute {
     uint16_t offset;
 };
 
+/* How many channels of 64 bits a VkFormat has. Vertex input is the one use of such a format, and
+ * the third and fourth channels lie in the next location. */
+static inline unsigned heddle_wide_channels(uint32_t format)
+{
+    enum { R64_UINT = 110, R64G64B64A64_SFLOAT = 121, NUMERICS = 3 };
+    return format < R64_UINT || format > R64G64B64A64_SFLOAT ? 0
+                                                             : (format - R64_UINT) / NUMERICS + 1;
+}
+
 struct heddle_vertex_state {
     struct heddle_vertex_attribute attributes[HEDDLE_MAX_VERTEX_ATTRIBUTES]; /* by location */
     uint16_t instance_bindings; /* a bit for each binding that advances by instance */
