@@ -88,7 +88,9 @@ struct ir_instr *expand_ldexp(struct ir_builder *b, struct ir_instr *x, struct i
     struct ir_instr *kept =
         OP(SELECT, is_normal_field(b, field), U32(FLOAT_SIGN_AND_FRACTION), U32(FLOAT_SIGN));
     struct ir_instr *scaled = OP(IOR, OP(IAND, x, kept), OP(ISHL, field, U32(FLOAT_FRACTION_BITS)));
-    return OP(SELECT, is_normal_field(b, old_field), scaled, x);
+    struct ir_instr *flushed =
+        OP(SELECT, OP(IEQ, old_field, U32(0)), OP(IAND, x, U32(FLOAT_SIGN)), x);
+    return OP(SELECT, is_normal_field(b, old_field), scaled, flushed);
 }
 
 struct ir_instr *expand_frexp(struct ir_builder *b, struct ir_instr *x, struct ir_instr **exponent)

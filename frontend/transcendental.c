@@ -79,11 +79,11 @@ static struct ir_instr *with_series(struct ir_builder *b, struct ir_instr *x, fl
     return OP(SELECT, OP(FLT, square, F32(0x1p-8F)), series, elsewhere);
 }
 
-/* (e^x + sign * e^-x) / 2. Halving in the exponent keeps the largest results finite. */
+/* (e^x + sign * e^-x) / 2, halved last as in Vulkan's formula, so it overflows where that does. */
 static struct ir_instr *half_exponentials(struct ir_builder *b, enum ir_op sign, struct ir_instr *x)
 {
     struct ir_instr *power = OP(FMUL, x, F32(M_LOG2E));
-    return ir_op(b, sign, OP(FEXP2, OP(FSUB, power, F32(1))), OP(FEXP2, OP(FSUB, F32(-1), power)));
+    return OP(FMUL, ir_op(b, sign, OP(FEXP2, power), OP(FEXP2, OP(FNEG, power))), F32(0.5F));
 }
 
 static struct ir_instr *hyperbolic_tangent(struct ir_builder *b, struct ir_instr *x)

@@ -93,6 +93,17 @@ def test_exact_float_functions():
     check_exact(cases, "float", x, y, z)
 
 
+def test_ldexp_flushes_denormals():
+    x = (words(1) & U32(0x807FFFFF)).view(F32)
+    check_exact({f"ldexp(x, {n})": np.copysign(F32(0), x) for n in (-1, 1, 100)}, "float", x)
+
+
+def test_sinh_and_cosh_overflow_with_exp():
+    x = np.linspace(88.75, 90, COUNT, dtype=F32)
+    endless = np.full(COUNT, np.inf)
+    check_exact({"sinh(x)": endless, "sinh(-x)": -endless, "cosh(-x)": endless}, "float", x)
+
+
 def test_every_half_unpacks_and_packs_again():
     halves = np.arange(2**16, dtype=U32)
     declarations = "layout(binding = 0) buffer D { uvec2 d[]; };"
@@ -306,8 +317,8 @@ FINITE = np.where(np.abs(ANY) < 2**126, ANY, F32(3))
         ("asin(x)", np.arcsin, UNIT, 1e-6),
         ("acos(x)", np.arccos, UNIT, 1e-6),
         ("tanh(x)", np.tanh, ANY, 5e-6),
-        ("sinh(x)", np.sinh, np.clip(ANY, -89, 89), 1e-5),
-        ("cosh(x)", np.cosh, np.clip(ANY, -89, 89), 1e-5),
+        ("sinh(x)", np.sinh, np.clip(ANY, -88, 88), 1e-5),
+        ("cosh(x)", np.cosh, np.clip(ANY, -88, 88), 1e-5),
         ("asinh(x)", np.arcsinh, FINITE, 5e-6),
         ("acosh(x)", np.arccosh, np.abs(FINITE) + F32(1.01), 5e-6),
         ("atanh(x)", np.arctanh, UNIT, 5e-6),
