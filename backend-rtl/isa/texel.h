@@ -19,14 +19,17 @@ enum {
     TEXEL_FLOAT_ONE = 0x3f800000,
 };
 
+/* Of the word that holds a channel, in bytes. */
+static inline uint32_t texel_word_offset(enum format format, unsigned channel)
+{
+    return format_info[format].channels[channel].shift / 32 * sizeof(uint32_t);
+}
+
 /* A channel that the format has, in the form that its enum texel_kind tells. */
-static inline uint32_t texel_channel(enum format format, const uint8_t *texel, unsigned channel)
+static inline uint32_t texel_decode(enum format format, uint32_t word, unsigned channel)
 {
     struct format_channel place = format_info[format].channels[channel];
     struct texel_field field = texel_formats[format].fields[channel];
-    uint32_t word;
-    memcpy(&word, texel + place.shift / 32 * sizeof word, sizeof word);
-
     uint32_t bits = word >> place.shift % 32 << (32 - place.width);
     if (place.width == 24)
         return (bits >> 8) + (bits >> 31); /* so that 1.0 is 2^24 */
@@ -38,6 +41,13 @@ static inline uint32_t texel_channel(enum format format, const uint8_t *texel, u
         bits = word >> 27 << 27 | bits >> 5;
     int64_t top = field.is_signed ? (int64_t)((int32_t)bits >> 16) : (int64_t)(bits >> 16);
     return arith_imax(arith_imin(top * field.scale >> TEXEL_SCALE_BITS, TEXEL_ONE), ~TEXEL_ONE);
+}
+
+static inline uint32_t texel_channel(enum format format, const uint8_t *texel, unsigned channel)
+{
+    uint32_t word;
+    memcpy(&word, texel + texel_word_offset(format, channel), sizeof word);
+    return texel_decode(format, word, channel);
 }
 
 static inline uint32_t texel_one(enum texel_kind kind)
@@ -63,8 +73,7 @@ static inline uint32_t texel_normal_to_float(int32_t value)
 
 /* mantissa * 2^(exponent - 150), which need not be normalized. */
 struct texel_float {
-    uint32_t mantissa, exponent;
-    bool negative;
+    uint32_t mantissa, exponent, negative;
 };
 
 /* A 32-bit word always gets a hidden bit, so one with all the weight comes through unchanged. */
@@ -80,14 +89,14 @@ static inline struct texel_float texel_unpack(enum texel_kind kind, uint32_t val
                                  hidden && exponent == 31
                                      ? 255
                                      : 112 + (exponent | (kind == TEXEL_HALF && !exponent)),
-                                 value >> 15 };
+                                 value >> 15 != 0 };
 }
 
 /* A weighted sum, in fixed point below the largest exponent so far. It starts as zeros. */
 struct texel_sum {
     int32_t total;
     uint32_t exponent;
-    uint8_t infinities; /* bit 0 for positive, bit 1 for negative, and both for a NaN */
+    uint32_t infinities; /* bit 0 for positive, bit 1 for negative, and both for a NaN */
 };
 
 static inline void texel_sum_add(struct texel_sum *sum, struct texel_float term, uint32_t weight)
@@ -96,10 +105,10 @@ static inline void texel_sum_add(struct texel_sum *sum, struct texel_float term,
     int32_t product = (int32_t)((uint64_t)term.mantissa * weight >> TEXEL_PRODUCT_SHIFT);
     product >>= arith_umin(exponent - term.exponent, 31);
     sum->total >>= arith_umin(exponent - sum->exponent, 31);
-    sum->total += term.negative ? ~product : product;
+    sum->total += product ^ -(int32_t)term.negative;
     sum->exponent = exponent;
-    if (term.exponent == 255)
-        sum->infinities |= term.mantissa == TEXEL_HIDDEN_BIT ? 1 << term.negative : 3;
+    uint32_t kinds = arith_sel(term.mantissa == TEXEL_HIDDEN_BIT, 1 + term.negative, 3);
+    sum->infinities |= arith_sel(term.exponent == 255, kinds, 0);
 }
 
 /* Unless the sum is `blended`, it has one term, and a NaN keeps its bits. */
@@ -108,12 +117,12 @@ static inline uint32_t texel_sum_result(struct texel_sum sum, bool blended)
     uint32_t sign = (uint32_t)sum.total & 1U << 31;
     uint32_t magnitude =
         ((sign ? ~sum.total : sum.total) + TEXEL_HALF_UNIT) >> TEXEL_GUARD_BITS & 0xffffff;
-    if (blended && sum.infinities)
-        return sign | 0x7f800000 | (sum.infinities == 3) << 22;
-    uint32_t zeros = arith_clz(magnitude) - 8;
-    if (!magnitude || zeros > sum.exponent)
-        return sign;
-    return sign | (sum.exponent - zeros) << 23 | (magnitude << zeros & 0x7fffff);
+    /* The conversion is exact. It normalizes, as vectors have no count of leading zeros. */
+    uint32_t normal = arith_as_bits((float)(int32_t)magnitude), zeros = 150 - (normal >> 23);
+    uint32_t finite = arith_sel((magnitude != 0) & (zeros <= sum.exponent),
+                                (sum.exponent - zeros) << 23 | (normal & 0x7fffff), 0);
+    uint32_t special = ARITH_INFINITY | (sum.infinities == 3) << 22;
+    return sign | arith_sel(blended & (sum.infinities != 0), special, finite);
 }
 
 /* `passes` is a VkCompareOp. Against a unorm depth, the reference is clamped and truncated. */

@@ -376,12 +376,17 @@ static inline uint32_t texture_read(const struct texture_job *job, uint32_t addr
     return texel_channel(job->format, texel, channel);
 }
 
+static inline uint32_t texture_constant(const struct texture_job *job, unsigned source)
+{
+    return source != SWIZZLE_ONE ? 0 : job->filters ? TEXEL_FLOAT_ONE : 1;
+}
+
 static inline uint32_t texture_blend(const struct texture_job *job, unsigned source,
                                      uint32_t reference, const uint32_t *addresses,
                                      const uint32_t *weights, uint32_t count, bool blended)
 {
     if (source > SWIZZLE_ALPHA)
-        return source != SWIZZLE_ONE ? 0 : job->filters ? TEXEL_FLOAT_ONE : 1;
+        return texture_constant(job, source);
 
     if (job->kind <= TEXEL_NORMAL && !job->compares) {
         int32_t total = TEXEL_HALF_UNIT;

@@ -1,6 +1,6 @@
-/* flat_texture.h: the commonest sampling, for all lanes at once: two-dimensional images of
- * normalized formats, with no offsets. It gives the bits of texture_run, which takes a lane at a
- * time. A tap that texture_run leaves out has no weight here. */
+/* flat_texture.h: the commonest sampling, for all lanes at once: two-dimensional images, with no
+ * offsets or comparison. It gives the bits of texture_run, which takes a lane at a time. A tap that
+ * texture_run leaves out has no weight here. */
 #ifndef HEDDLE_SIM_EMU_FLAT_TEXTURE_H
 #define HEDDLE_SIM_EMU_FLAT_TEXTURE_H
 
@@ -16,10 +16,19 @@ struct flat_axis {
     struct lanes texels[2], border_masks[2], fractions;
 };
 
+/* A float's exponent counts even if its weight is 0, so a tap also says which lanes have it. */
+struct flat_tap {
+    struct lanes addresses, weights, masks;
+};
+
+/* A texel_sum for each result and lane. Normalized formats need only the totals. */
+struct flat_sums {
+    struct lanes totals[4], exponents[4], infinities[4], tap_counts;
+};
+
 static inline bool is_flat_job(const struct texture_job *job)
 {
-    return (job->kind == TEXEL_BYTES || job->kind == TEXEL_NORMAL) && !job->gathers &&
-           job->control.shape == ISA_SHAPE_FLAT &&
+    return job->kind != TEXEL_NONE && !job->gathers && job->control.shape == ISA_SHAPE_FLAT &&
            (job->control.roles & ~ISA_ROLE_LOD) == ISA_ROLE_V;
 }
 
@@ -93,51 +102,103 @@ static inline void flat_place(const struct texture_job *job, const struct flat_p
     }
 }
 
-/* False if a texel is at the very end of memory. */
-static inline bool flat_add_bytes(const struct texture_job *job, const struct lanes *addresses,
-                                  const struct lanes *weights, struct lanes totals[4])
+/* Where each lane may read, even one that needs no texel. False if that is at the very end of
+ * memory. */
+static inline bool flat_find_places(const struct texture_job *job, const struct flat_tap *tap,
+                                    struct lanes *places)
 {
-    struct lanes places, words;
     uint32_t highest = 0;
     FOR_EACH_LANE (lane) {
-        uint32_t address = addresses->words[lane];
-        places.words[lane] =
-            address & mask_if(address != TEXTURE_BORDER) & mask_if(weights->words[lane]);
-        highest = arith_umax(highest, places.words[lane]);
+        uint32_t address = tap->addresses.words[lane];
+        places->words[lane] = address & mask_if(address != TEXTURE_BORDER) & tap->masks.words[lane];
+        highest = arith_umax(highest, places->words[lane]);
     }
-    if (highest > job->memory_bytes - sizeof(uint32_t))
-        return false;
-    FOR_EACH_LANE (lane)
-        memcpy(&words.words[lane], job->memory + places.words[lane], sizeof(uint32_t));
+    return highest <= job->memory_bytes - DEVICE_RECORD_BYTES;
+}
 
+static inline void flat_read(const uint8_t *memory, const struct lanes *places, struct lanes *words)
+{
+    FOR_EACH_LANE (lane)
+        memcpy(&words->words[lane], memory + places->words[lane], sizeof(uint32_t));
+}
+
+static inline void flat_add_bytes(const struct texture_job *job, const struct flat_tap *tap,
+                                  const struct lanes *places, struct lanes totals[4])
+{
+    struct lanes words;
+    flat_read(job->memory, places, &words);
     for (unsigned i = 0; i < 4; i++) {
         uint32_t shift = job->shifts[i], border = job->swizzled_border[i];
         FOR_EACH_LANE (lane) {
             uint32_t value = (words.words[lane] >> shift & 0xff) * (TEXEL_ONE / 0xff);
-            value = arith_sel(addresses->words[lane] == TEXTURE_BORDER, border, value);
-            totals[i].words[lane] += value * weights->words[lane] >> TEXEL_PRODUCT_SHIFT;
+            value = arith_sel(tap->addresses.words[lane] == TEXTURE_BORDER, border, value);
+            totals[i].words[lane] += value * tap->weights.words[lane] >> TEXEL_PRODUCT_SHIFT;
         }
     }
-    return true;
 }
 
-static inline void flat_add_channels(const struct texture_job *job, const struct lanes *addresses,
-                                     const struct lanes *weights, struct lanes totals[4])
+static inline struct texel_sum flat_sum(const struct flat_sums *sums, unsigned result,
+                                        uint32_t lane)
+{
+    return (struct texel_sum){ (int32_t)sums->totals[result].words[lane],
+                               sums->exponents[result].words[lane],
+                               sums->infinities[result].words[lane] };
+}
+
+/* A lane that lacks the tap adds a term of all zeros, which changes nothing. */
+static inline void flat_add_terms(enum texel_kind kind, const struct flat_tap *tap,
+                                  const struct lanes *values, unsigned result,
+                                  struct flat_sums *sums)
+{
+    struct lanes mantissas, exponents, signs;
+    FOR_EACH_LANE (lane) {
+        struct texel_float term = texel_unpack(kind, values->words[lane]);
+        mantissas.words[lane] = term.mantissa;
+        exponents.words[lane] = term.exponent & tap->masks.words[lane];
+        signs.words[lane] = term.negative & tap->masks.words[lane];
+    }
+    FOR_EACH_LANE (lane) {
+        struct texel_sum sum = flat_sum(sums, result, lane);
+        struct texel_float term = { mantissas.words[lane], exponents.words[lane],
+                                    signs.words[lane] };
+        texel_sum_add(&sum, term, tap->weights.words[lane]);
+        sums->totals[result].words[lane] = sum.total;
+        sums->exponents[result].words[lane] = sum.exponent;
+        sums->infinities[result].words[lane] = sum.infinities;
+    }
+}
+
+static inline void flat_add_channels(const struct texture_job *job, const struct flat_tap *tap,
+                                     const struct lanes *places, struct flat_sums *sums)
 {
     for (unsigned i = 0; i < 4; i++) {
         if (!(job->control.channels >> i & 1) || !job->from_texels[i])
             continue;
-        FOR_EACH_LANE (lane) {
-            int32_t value = (int32_t)texture_read(job, addresses->words[lane], job->sources[i]);
-            totals[i].words[lane] += (int64_t)value * weights->words[lane] >> TEXEL_PRODUCT_SHIFT;
+        struct lanes values;
+        uint32_t border = job->swizzled_border[i];
+        flat_read(job->memory + texel_word_offset(job->format, job->sources[i]), places, &values);
+        FOR_EACH_LANE (lane)
+            values.words[lane] = texel_decode(job->format, values.words[lane], job->sources[i]);
+        FOR_EACH_LANE (lane)
+            values.words[lane] =
+                arith_sel(tap->addresses.words[lane] == TEXTURE_BORDER, border, values.words[lane]);
+        if (job->kind != TEXEL_NORMAL) {
+            flat_add_terms(job->kind, tap, &values, i, sums);
+            continue;
         }
+        FOR_EACH_LANE (lane)
+            sums->totals[i].words[lane] +=
+                (int64_t)(int32_t)values.words[lane] * tap->weights.words[lane] >>
+                TEXEL_PRODUCT_SHIFT;
     }
+    FOR_EACH_LANE (lane)
+        sums->tap_counts.words[lane] += tap->masks.words[lane] & 1;
 }
 
 /* As texture_add_level, but it adds the taps up at once. */
 static inline bool flat_add_level(const struct texture_job *job, const struct flat_points *points,
                                   uint32_t second, const struct lanes *level_weights,
-                                  struct lanes totals[4])
+                                  struct flat_sums *sums)
 {
     uint32_t full_height = image_descriptor_get_height(job->image);
     uint32_t row_bytes = image_descriptor_get_row_lines(job->image) * DEVICE_BUFFER_ALIGNMENT;
@@ -155,27 +216,52 @@ static inline bool flat_add_level(const struct texture_job *job, const struct fl
     flat_place(job, points, 0, &sizes[0], &x);
     flat_place(job, points, 1, &sizes[1], &y);
 
-    for (uint32_t tap = 0; tap < 4; tap++) {
-        struct lanes addresses, weights;
-        uint32_t right = tap % 2, lower = tap / 2, any_weight = 0;
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        struct flat_tap tap;
+        struct lanes places;
+        uint32_t right = corner % 2, lower = corner / 2, any_lane = 0;
         FOR_EACH_LANE (lane) {
             uint32_t level = level_weights->words[lane] * TEXTURE_UNIT;
             uint32_t row = level * y.fractions.words[lane] >> TEXTURE_FRACTION_BITS;
             row = arith_sel(lower, row, level - row);
             uint32_t weight = row * x.fractions.words[lane] >> TEXTURE_FRACTION_BITS;
-            any_weight |= weights.words[lane] = arith_sel(right, weight, row - weight);
+            tap.weights.words[lane] = arith_sel(right, weight, row - weight);
+            any_lane |= tap.masks.words[lane] =
+                mask_if(row) & mask_if(x.fractions.words[lane] | (right ^ 1));
             uint32_t address = starts.words[lane] + y.texels[lower].words[lane] * row_bytes +
                                x.texels[right].words[lane] * texel_bytes;
-            addresses.words[lane] = (address & INT32_MAX) | points->border_masks.words[lane] |
-                                    x.border_masks[right].words[lane] |
-                                    y.border_masks[lower].words[lane];
+            tap.addresses.words[lane] = (address & INT32_MAX) | points->border_masks.words[lane] |
+                                        x.border_masks[right].words[lane] |
+                                        y.border_masks[lower].words[lane];
         }
-        if (any_weight && job->kind != TEXEL_BYTES)
-            flat_add_channels(job, &addresses, &weights, totals);
-        else if (any_weight && !flat_add_bytes(job, &addresses, &weights, totals))
+        if (!any_lane)
+            continue;
+        if (!flat_find_places(job, &tap, &places))
             return false;
+        if (job->kind == TEXEL_BYTES)
+            flat_add_bytes(job, &tap, &places, sums->totals);
+        else
+            flat_add_channels(job, &tap, &places, sums);
     }
     return true;
+}
+
+static inline void flat_finish(const struct texture_job *job, const struct flat_sums *sums,
+                               unsigned i, struct lanes *result)
+{
+    if (!job->from_texels[i]) {
+        uint32_t constant = texture_constant(job, job->sources[i]);
+        FOR_EACH_LANE (lane)
+            result->words[lane] = constant;
+    } else if (job->kind <= TEXEL_NORMAL) {
+        FOR_EACH_LANE (lane)
+            result->words[lane] = texel_normal_to_float((int32_t)arith_sar(
+                sums->totals[i].words[lane] + TEXEL_HALF_UNIT, TEXEL_GUARD_BITS));
+    } else {
+        FOR_EACH_LANE (lane)
+            result->words[lane] =
+                texel_sum_result(flat_sum(sums, i, lane), sums->tap_counts.words[lane] > 1);
+    }
 }
 
 /* Fills in `results` for the wanted lanes, and spoils the rest. False if it cannot. */
@@ -183,11 +269,12 @@ static inline bool flat_run(const struct texture_job *job, const uint32_t *const
                             const uint32_t *lods, uint32_t wanted, struct lanes results[4])
 {
     struct flat_points points;
+    struct flat_sums sums;
     flat_find_points(job, uv, lods, &points);
-    for (unsigned i = 0; i < 4; i++) {
-        FOR_EACH_LANE (lane)
-            results[i].words[lane] = TEXEL_HALF_UNIT;
-    }
+    if (job->kind == TEXEL_BYTES)
+        memset(sums.totals, 0, sizeof sums.totals);
+    else
+        memset(&sums, 0, sizeof sums);
     for (uint32_t second = 0; second < 2; second++) {
         struct lanes weights;
         uint32_t any_weight = 0;
@@ -196,16 +283,11 @@ static inline bool flat_run(const struct texture_job *job, const uint32_t *const
             any_weight |= weights.words[lane] =
                 arith_sel(second, fraction, TEXTURE_UNIT - fraction) & lane_mask(wanted, lane);
         }
-        if (any_weight && !flat_add_level(job, &points, second, &weights, results))
+        if (any_weight && !flat_add_level(job, &points, second, &weights, &sums))
             return false;
     }
-    for (unsigned i = 0; i < 4; i++) {
-        uint32_t from_texels = job->from_texels[i], constant = job->constants[i];
-        FOR_EACH_LANE (lane)
-            results[i].words[lane] = texel_normal_to_float(
-                (int32_t)((arith_sar(results[i].words[lane], TEXEL_GUARD_BITS) & from_texels) |
-                          constant));
-    }
+    for (unsigned i = 0; i < 4; i++)
+        flat_finish(job, &sums, i, &results[i]);
     return true;
 }
 

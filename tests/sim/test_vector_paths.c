@@ -135,6 +135,18 @@ static void expect_texels(const struct bench *bench, const struct isa_instructio
     }
 }
 
+/* In every fourth workgroup, all lanes get the same operands, but for one operand of the last. */
+static void share_operands(struct bench *bench, uint32_t exception)
+{
+    for (uint32_t first = 0; first < INVOCATIONS; first += 4 * LANES) {
+        for (uint32_t i = 0; i < LANES * OPERANDS; i++) {
+            if (i != (LANES - 1) * OPERANDS + exception)
+                bench->operands[first + i / OPERANDS][i % OPERANDS] =
+                    bench->operands[first][i % OPERANDS];
+        }
+    }
+}
+
 static void textures(void **state)
 {
     struct bench bench;
@@ -154,6 +166,7 @@ static void textures(void **state)
                 words[kind * RANDOM_OPERANDS_OF_A_KIND +
                       random_below(&bench.seed, RANDOM_OPERANDS_OF_A_KIND)];
         }
+        share_operands(&bench, random_below(&bench.seed, OPERANDS + 1));
         /* So that each image meets many samplers. */
         struct device_record oldest = images[0];
         memmove(images, images + 1, (IMAGES - 1) * sizeof *images);
