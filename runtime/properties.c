@@ -5,11 +5,11 @@
 #include <xxhash.h>
 
 #include "heddle/config_file.h"
-#include "runtime/drawing.h"
 #include "runtime/device_limits.h"
+#include "runtime/drawing.h"
 #include "runtime/queue.h"
 
-#define MAX_VIEWS 32 /* every bit of a view mask */
+#define MAX_VIEWS 32           /* every bit of a view mask */
 #define MAX_FEEDBACK_BYTES 512 /* of one vertex */
 
 static uint32_t heap_bytes(const struct heddle_config *config)

@@ -6,11 +6,12 @@
 struct pass_info {
     const VkRenderPassCreateInfo *first;
     const VkRenderPassCreateInfo2 *second;
+    bool is_second;
 };
 
 /* The forms' members have the same names. */
-#define READ(info, path) ((info)->second ? (info)->second->path : (info)->first->path)
-#define HAS(info, path) ((info)->second ? !!(info)->second->path : !!(info)->first->path)
+#define READ(info, path) ((info)->is_second ? (info)->second->path : (info)->first->path)
+#define HAS(info, path) ((info)->is_second ? !!(info)->second->path : !!(info)->first->path)
 
 static uint32_t attachment_at(const struct pass_info *info, uint32_t subpass, uint32_t place)
 {
@@ -24,9 +25,10 @@ static uint32_t attachment_at(const struct pass_info *info, uint32_t subpass, ui
 static const VkSubpassDescriptionDepthStencilResolve *
 depth_stencil_resolve(const struct pass_info *info, uint32_t subpass)
 {
-    return info->second ? find_in_chain(info->second->pSubpasses[subpass].pNext,
-                                        VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE)
-                        : NULL;
+    return info->is_second
+               ? find_in_chain(info->second->pSubpasses[subpass].pNext,
+                               VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE)
+               : NULL;
 }
 
 static uint32_t resolve_at(const struct pass_info *info, uint32_t subpass, uint32_t place)
@@ -46,7 +48,7 @@ static uint32_t resolve_at(const struct pass_info *info, uint32_t subpass, uint3
 
 static uint32_t views_of(const struct pass_info *info, uint32_t subpass)
 {
-    if (info->second)
+    if (info->is_second)
         return info->second->pSubpasses[subpass].viewMask;
     const VkRenderPassMultiviewCreateInfo *views =
         find_in_chain(info->first->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
@@ -184,8 +186,8 @@ VkResult heddle_CreateRenderPass(VkDevice device, const VkRenderPassCreateInfo *
 VkResult heddle_CreateRenderPass2(VkDevice device, const VkRenderPassCreateInfo2 *info,
                                   const VkAllocationCallbacks *allocator, VkRenderPass *out)
 {
-    return create_render_pass(gpu_from(device), &(struct pass_info){ .second = info }, allocator,
-                              out);
+    return create_render_pass(
+        gpu_from(device), &(struct pass_info){ .second = info, .is_second = true }, allocator, out);
 }
 
 void heddle_DestroyRenderPass(VkDevice device, VkRenderPass pass,
