@@ -46,6 +46,14 @@ static struct cursor set_item_count(struct buffer *buffer, size_t items)
     return cursor_before(buffer->type, 0, size);
 }
 
+/* Amber makes a half by dropping a float's low bits, and public scripts' results rely on it. */
+static void store_content(const struct heddle_type *scalar, void *to, number value,
+                          struct place place)
+{
+    bool is_half = scalar->kind == HEDDLE_TYPE_FLOAT && scalar->size == 2;
+    store_literal(scalar, to, is_half ? truncate_to_half(value) : value, place);
+}
+
 /* Values run to an END, or in a file of their own to its end. They are read twice: once to count.
  * The size in items is only a minimum: public scripts give more values than they declare. */
 static void take_values(struct lexer *lexer, struct buffer *buffer, size_t items, bool until_end)
@@ -69,7 +77,7 @@ static void take_values(struct lexer *lexer, struct buffer *buffer, size_t items
                 warn_at(again.place, "%Lg does not fit in 8 bits, so it wraps around", value);
             value = fmodl(value, UINT8_MAX + 1);
         }
-        store_literal(at.scalar, buffer->initial.data + at.offset, value, again.place);
+        store_content(at.scalar, buffer->initial.data + at.offset, value, again.place);
     }
 }
 
@@ -79,7 +87,7 @@ static void fill(struct buffer *buffer, size_t items, number value)
     struct bytes bytes = buffer->initial;
     size_t done = buffer->type->stride;
     while (cursor_next(&at) && at.offset < done)
-        store_literal(at.scalar, bytes.data + at.offset, value, buffer->place);
+        store_content(at.scalar, bytes.data + at.offset, value, buffer->place);
     if (value == 0 && !signbit(value)) /* Untouched pages take no memory. */
         return;
     for (; done < bytes.size; done *= 2)
@@ -104,7 +112,7 @@ static void fill_series(struct buffer *buffer, size_t items, number first, numbe
     }
     for (size_t i = 0; cursor_next(&at); i++, bits += step_bits)
         if (scalar->kind == HEDDLE_TYPE_FLOAT)
-            store_literal(scalar, buffer->initial.data + at.offset, first + i * step,
+            store_content(scalar, buffer->initial.data + at.offset, first + i * step,
                           buffer->place);
         else
             memcpy(buffer->initial.data + at.offset, &bits, scalar->size);

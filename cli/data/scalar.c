@@ -54,12 +54,27 @@ static number half_to_number(uint64_t bits)
     return bits & 0x8000 ? -magnitude : magnitude;
 }
 
+/* Of the leading one, or of the place where a denormal lacks it. */
+static int half_exponent(number value)
+{
+    return fabsl(value) < 0x1p-14 ? -14 : ilogbl(value);
+}
+
+number truncate_to_half(number value)
+{
+    if (!(fabsl(value) < 0x1p16))
+        return value;
+    float single = (float)value;
+    int shift = 10 - half_exponent(single);
+    return ldexpf(truncf(ldexpf(single, shift)), -shift);
+}
+
 static uint64_t number_to_half(number value)
 {
     uint64_t sign = signbit(value) ? 0x8000 : 0;
     if (isnan(value) || fabsl(value) >= 65520)
         return sign | (isnan(value) ? 0x7e00 : 0x7c00);
-    int exponent = fabsl(value) < 0x1p-14 ? -14 : ilogbl(value);
+    int exponent = half_exponent(value);
     /* The leading one, or a carry out of the rounding, adds to the exponent field. */
     return sign | (uint64_t)((exponent + 14) * 1024 + lrintl(ldexpl(fabsl(value), 10 - exponent)));
 }

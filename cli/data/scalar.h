@@ -19,6 +19,8 @@ const struct heddle_type *scalar_named(const char *name);
 number scalar_load(const struct heddle_type *type, const void *from);
 /* Floats are rounded. Fails on a value that the type cannot hold. */
 void scalar_store(const struct heddle_type *type, void *to, number value, struct place place);
+/* Drops the low bits of the nearest float. Leaves a value that is too large for a half. */
+number truncate_to_half(number value);
 /* Reads a negative integer as unsigned, or a large one as signed, if the type needs that. */
 number scalar_wrap(const struct heddle_type *type, number value);
 /* The shortest text that reads back as the same value. */

@@ -30,6 +30,7 @@ def run(script, flags="", **options):
         ("uint8 DATA 1 0xff -2 END", "3B", [1, 255, 254]),
         ("int64 DATA -9007199254740993 END", "q", [-9007199254740993]),
         ("float16 DATA 0.1 -65504 6e-8 END", "3e", [0.1, -65504, 6e-8]),
+        ("float16 DATA 2051 -2051 1.9999 0.99999999 END", "4e", [2050, -2050, 2 - 2**-10, 1]),
         ("double SIZE 3 SERIES_FROM 0.5 INC_BY -1", "3d", [0.5, -0.5, -1.5]),
         ("uint16 SIZE 3 SERIES_FROM 65535 INC_BY 1", "3H", [65535, 0, 1]),
         ("vec3<int32> SIZE 3 FILL 7", "3i4x" * 3, [7] * 9),
