@@ -4,7 +4,8 @@ Floats are rounded here, so each operation is a `precise` function. `tame` keeps
 stored or shown away from zero and from both ends of its range, so that no result depends on a
 denormal, a NaN or the sign of a zero. Left out are fma, which a driver may fuse or not, and the
 division of halves. `rounded` and `single` hide a narrowing from lavapipe, which would cancel it
-against a widening.
+against a widening. Lavapipe 26 takes any double past 2^24 for a whole number in `trunc` and
+`roundEven`, so it gets those in terms of `floor`.
 """
 
 import re
@@ -49,7 +50,11 @@ T sum(T a, T b) {{ precise T r = a + b; return r; }}
 T difference(T a, T b) {{ precise T r = a - b; return r; }}
 T product(T a, T b) {{ precise T r = a * b; return r; }}
 T part(T a) {{ precise T r = a - floor(a); return r; }}
+T signed_as(T a, T size) {{ precise T r = sign(a) * size; return r; }}
+T cut(T a) {{ return EITHER(trunc(a), signed_as(a, floor(abs(a)))); }}
 T whole(T a) {{ T w; modf(a, w); return w; }}
+T goes_up(T a) {{ return T(part(a) > T(0.5) || part(a * T(0.5)) == T(0.75)); }}
+T nearest(T a) {{ return EITHER(roundEven(a), signed_as(a, floor(abs(a)) + goes_up(abs(a)))); }}
 T scaled(T a, uint n) {{ precise T r = ldexp(a, int(n & 7u) - 4); return r; }}
 T significand(T a) {{ int e; return frexp(a, e); }}
 int exponent(T a) {{ int e; frexp(a, e); return e; }}
@@ -84,7 +89,7 @@ SIGNED = [
 FLOAT = [
     *CHOICES,
     *(f"tame({name}({{x}}, {{x2}}))" for name in ["sum", "sum", "difference", "product"] * 2),
-    *(f"tame({name}({{x}}))" for name in ["floor", "ceil", "trunc", "roundEven", "part", "whole"]),
+    *(f"tame({name}({{x}}))" for name in ["floor", "ceil", "cut", "nearest", "part", "whole"]),
     *("(-{x})", "abs({x})", "sign({x})", "significand({x})", "tame(scaled({x}, {a}))"),
     *("tame(sum(product({x}, {x2}), {x3}))", "clamp({x}, T(0.5), T(7.25))", "tame(T({b}))"),
     *("tame(step({x}, {x2}))", "tame(T({s}))", "V3({x}, {x2}, {x3})[{a} % 3u]"),
