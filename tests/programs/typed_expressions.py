@@ -118,7 +118,10 @@ OWN = {
         *("tame(quotient({x}, {x2}))", "tame(quotient({x}, T({n} + 1u)))", "root({x})"),
         *("packDouble2x32(uvec2({a}, {a2} & 0x81ffffffu | 0x3e000000u))", "T({H})"),
         *("tame(T({a}))", "tame(T(int({a})))", "single({x})", "tame(T({C}))", "tame(T({W}))"),
-        *("tame(product(T({Q}), T(1.0 / 16777216.0)))", "tame(product(T({L}), T(1.0 / 16777216.0)))"),
+        *(
+            "tame(product(T({Q}), T(1.0 / 16777216.0)))",
+            "tame(product(T({L}), T(1.0 / 16777216.0)))",
+        ),
     ],
 }
 # Words, which carry the other types to the results.
@@ -175,7 +178,9 @@ def words(kind: Type) -> list[str]:
 
 
 def subgroup_operations(kind: Type) -> list[str]:
-    return [kind.apply(p) for p in SUBGROUP + (FLOAT_SUBGROUP if kind.is_float else INTEGER_SUBGROUP)]
+    return [
+        kind.apply(p) for p in SUBGROUP + (FLOAT_SUBGROUP if kind.is_float else INTEGER_SUBGROUP)
+    ]
 
 
 def digest(kind: Type, value: str) -> str:
