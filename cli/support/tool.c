@@ -107,9 +107,11 @@ static struct tool_result run(string_list command, const char *directory, struct
     if (!WIFSIGNALED(status))
         return result;
     if (is_bounded && WTERMSIG(status) == SIGXCPU)
-        result.messages = format("%s passed the limit of %lu s of processor time", tool, most_seconds);
+        result.messages =
+            format("%s passed the limit of %lu s of processor time", tool, most_seconds);
     else if (is_bounded && strstr(result.messages, "std::bad_alloc"))
-        result.messages = format("%s passed the limit of %lu MiB of memory", tool, most_bytes >> 20);
+        result.messages =
+            format("%s passed the limit of %lu MiB of memory", tool, most_bytes >> 20);
     else
         result.messages = format("%s crashed: %s", tool, strsignal(WTERMSIG(status)));
     return result;

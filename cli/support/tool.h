@@ -22,8 +22,8 @@ const char *find_program(const char *name);
 
 /* The input arrives on standard input. A NULL directory is the current one. */
 struct tool_result run_tool(string_list command, const char *directory, struct bytes input);
-/* The same, for a tool whose work a few lines of input can make endless. It is stopped at a limit on
- * memory or processor time, which its messages then name. */
+/* The same, for a tool whose work a few lines of input can make endless. It is stopped at a limit
+ * on memory or processor time, which its messages then name. */
 struct tool_result run_bounded_tool(string_list command, const char *directory, struct bytes input);
 
 #endif

@@ -13,7 +13,7 @@
 #include "sim/model/build.h"
 #include "sim/tools.h"
 
-#define OTHER_SOURCES 4 /* config package, options, generated file, shim support */
+#define OTHER_SOURCES 4       /* config package, options, generated file, shim support */
 #define FAILURE_MARK "failed" /* a file in a work folder */
 
 struct recipe {
@@ -150,7 +150,8 @@ static void remove_if_stopped(const char *work)
     close(lock);
 }
 
-/* With the lock held, any work folder of this model is old. Other models may never be built again. */
+/* With the lock held, any work folder of this model is old. Other models may never be built again.
+ */
 static void remove_old_work(const struct recipe *recipe)
 {
     DIR *folder = opendir(recipe->folder);
