@@ -7,15 +7,12 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 emulator_uses = [device_dep, special_dep, texture_dep]
-# By default GCC clears a few hundred bytes with `rep stos`, which is slow to start.
-lane_options = cc.get_supported_arguments(
-  '-mmemset-strategy=vector_loop:2048:noalign,libcall:-1:noalign')
 lane_libs = []
 foreach name, options : vector_paths
   # The loops over lanes vectorize at -O3.
   lane_libs += static_library('lanes_' + name, 'emu/memory_unit.c', 'emu/texture_unit.c',
-    'emu/warp.c', c_args: lane_options + options + ['-DVECTOR_PATH=' + name],
-    dependencies: emulator_uses, override_options: ['optimization=3'])
+    'emu/warp.c', c_args: options + ['-DVECTOR_PATH=' + name], dependencies: emulator_uses,
+    override_options: ['optimization=3'])
 endforeach
 emulator_lib = static_library('emulator', 'emu/emulator.c', 'emu/faults.c', 'emu/observer.c',
   'emu/raster.c', 'emu/vector_paths.c', link_whole: lane_libs, dependencies: emulator_uses,

@@ -255,8 +255,8 @@ static inline void flat_finish(const struct texture_job *job, const struct flat_
             result->words[lane] = constant;
     } else if (job->kind <= TEXEL_NORMAL) {
         FOR_EACH_LANE (lane)
-            result->words[lane] = texel_normal_to_float((int32_t)arith_sar(
-                sums->totals[i].words[lane] + TEXEL_HALF_UNIT, TEXEL_GUARD_BITS));
+            result->words[lane] = texel_normal_to_float(
+                (int32_t)arith_sar(sums->totals[i].words[lane], TEXEL_GUARD_BITS));
     } else {
         FOR_EACH_LANE (lane)
             result->words[lane] =
@@ -271,10 +271,12 @@ static inline bool flat_run(const struct texture_job *job, const uint32_t *const
     struct flat_points points;
     struct flat_sums sums;
     flat_find_points(job, uv, lods, &points);
-    if (job->kind == TEXEL_BYTES)
-        memset(sums.totals, 0, sizeof sums.totals);
-    else
-        memset(&sums, 0, sizeof sums);
+    if (job->kind != TEXEL_BYTES)
+        sums = (struct flat_sums){ 0 };
+    for (unsigned i = 0; i < 4 && job->kind <= TEXEL_NORMAL; i++) {
+        FOR_EACH_LANE (lane)
+            sums.totals[i].words[lane] = TEXEL_HALF_UNIT;
+    }
     for (uint32_t second = 0; second < 2; second++) {
         struct lanes weights;
         uint32_t any_weight = 0;

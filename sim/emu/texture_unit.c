@@ -34,19 +34,19 @@ static inline void run_job(const struct texture_job *job, const uint32_t *const 
             write_lanes(results[i].words, lanes, &all[i]);
         return;
     }
-    uint32_t channels[4];
     for (uint32_t rest = shares_point ? lanes & -lanes : lanes; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);
         struct texture_operands operands = { run[RUN_U][lane],         run[RUN_V][lane],
                                              run[RUN_W][lane],         run[RUN_LOD][lane],
                                              run[RUN_REFERENCE][lane], run[RUN_OFFSETS][lane] };
+        uint32_t channels[4];
         texture_run(job, operands, channels);
         for (unsigned i = 0; i < 4; i++)
             results[i].words[lane] = channels[i];
     }
     for (unsigned i = 0; i < 4 && shares_point; i++) {
         FOR_EACH_LANE (lane)
-            all[i].words[lane] = channels[i];
+            all[i].words[lane] = results[i].words[__builtin_ctz(lanes)];
         write_lanes(results[i].words, lanes, &all[i]);
     }
 }
