@@ -33,7 +33,6 @@ struct application application;
 static const VkRect2D area = { .extent = { 5, 3 } };
 static const VkImageSubresourceRange first_level = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
 static pthread_mutex_t queue_mutex = PTHREAD_MUTEX_INITIALIZER;
-static VkPipeline shared_pipeline;
 static VkDebugUtilsMessengerEXT messenger;
 
 struct objects {
@@ -63,6 +62,10 @@ struct objects {
     VkSurfaceKHR surface;
     VkSwapchainKHR swapchain;
 };
+
+/* Empty outside with_shared_objects. Its semaphore is a timeline that counts the submits. */
+static struct objects shared;
+static uint64_t submits;
 
 static VkResult create_resources(struct objects *o)
 {
@@ -99,10 +102,12 @@ static VkResult create_pipeline_and_sets(struct objects *o)
     VkShaderModuleCreateInfo module = module_info(TABLE);
     TRY(CALL(vkCreateShaderModule)(vk.device, &module, CALLBACKS, &o->module));
     VkComputePipelineCreateInfo info = pipeline_info(o->module, o->layout);
-    info.flags = VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+    /* A pipeline that keeps its listings bypasses the cache. */
+    info.flags = shared.cache ? 0 : VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+    VkPipelineCache cache = shared.cache ? shared.cache : o->cache;
     info.stage.pSpecializationInfo =
         &(VkSpecializationInfo){ 1, &(VkSpecializationMapEntry){ 7, 0, 4 }, 4, &(uint32_t){ 100 } };
-    return CALL(vkCreateComputePipelines)(vk.device, o->cache, 1, &info, CALLBACKS, &o->pipeline);
+    return CALL(vkCreateComputePipelines)(vk.device, cache, 1, &info, CALLBACKS, &o->pipeline);
 }
 
 static VkResult begin_commands(struct objects *o, VkCommandBuffer commands[2])
@@ -126,10 +131,23 @@ static VkResult run_commands(const struct objects *o, VkCommandBuffer commands)
 {
     TRY(CALL(vkEndCommandBuffer)(commands));
     VkSubmitInfo info = { VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, &commands };
+    uint64_t number;
+    VkTimelineSemaphoreSubmitInfo values = { VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                             .signalSemaphoreValueCount = 1, &number };
+    VkSemaphoreWaitInfo wait = { VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                 &shared.semaphore, &number };
+    if (shared.semaphore) {
+        info.pNext = &values;
+        info.signalSemaphoreCount = 1;
+        info.pSignalSemaphores = &shared.semaphore;
+    }
     pthread_mutex_lock(&queue_mutex);
+    number = ++submits;
     VkResult submitted = CALL(vkQueueSubmit)(vk.queue, 1, &info, o->fence);
     pthread_mutex_unlock(&queue_mutex);
     TRY(submitted);
+    if (shared.semaphore)
+        TRY(CALL(vkWaitSemaphores)(vk.device, &wait, UINT64_MAX));
     return CALL(vkWaitForFences)(vk.device, 1, &o->fence, true, UINT64_MAX);
 }
 
@@ -242,7 +260,8 @@ static VkResult create_graphics_pipeline(struct objects *o)
         .layout = o->layout,
         .renderPass = o->pass,
     };
-    return CALL(vkCreateGraphicsPipelines)(vk.device, NULL, 1, &info, CALLBACKS, &o->pipeline);
+    return CALL(vkCreateGraphicsPipelines)(vk.device, shared.cache, 1, &info, CALLBACKS,
+                                           &o->pipeline);
 }
 
 static VkResult create_pass_with_no_attachment(struct objects *o)
@@ -273,7 +292,7 @@ VkResult count_fragments(struct objects *o)
     TRY(begin_commands(o, commands));
 
     begin_pass(o, *commands, VK_SUBPASS_CONTENTS_INLINE);
-    CALL(vkCmdBindPipeline)(*commands, GRAPHICS, shared_pipeline ? shared_pipeline : o->pipeline);
+    CALL(vkCmdBindPipeline)(*commands, GRAPHICS, shared.pipeline ? shared.pipeline : o->pipeline);
     CALL(vkCmdBeginQuery)(*commands, o->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
     CALL(vkCmdDraw)(*commands, 3, 1, 0, 0);
     CALL(vkCmdEndQuery)(*commands, o->queries, 0);
@@ -404,15 +423,30 @@ VkResult use_objects(work *use)
     return result;
 }
 
-void with_shared_pipeline(void (*then)(void))
+/* The cache comes last, so that it starts empty. */
+static VkResult create_shared_objects(void)
 {
-    struct objects o = { 0 };
-    OK(create_pass_with_no_attachment(&o));
-    OK(create_graphics_pipeline(&o));
-    shared_pipeline = o.pipeline;
+    TRY(create_pass_with_no_attachment(&shared));
+    TRY(create_graphics_pipeline(&shared));
+    CREATE(Semaphore, &shared.semaphore, SEMAPHORE,
+           &(VkSemaphoreTypeCreateInfo){ VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL,
+                                         VK_SEMAPHORE_TYPE_TIMELINE, submits });
+    CREATE(PipelineCache, &shared.cache, PIPELINE_CACHE);
+    return VK_SUCCESS;
+}
+
+void with_shared_objects(void (*then)(void))
+{
+    OK(create_shared_objects());
     then();
-    shared_pipeline = VK_NULL_HANDLE;
-    destroy_all(o);
+    uint64_t finished;
+    size_t cached_bytes;
+    OK(CALL(vkGetSemaphoreCounterValue)(vk.device, shared.semaphore, &finished));
+    assert_int_equal(finished, submits);
+    OK(CALL(vkGetPipelineCacheData)(vk.device, shared.cache, &cached_bytes, NULL));
+    assert_true(cached_bytes > sizeof(VkPipelineCacheHeaderVersionOne));
+    destroy_all(shared);
+    shared = (struct objects){ 0 };
 }
 
 static VkBool32 hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity,

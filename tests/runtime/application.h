@@ -29,7 +29,8 @@ VkResult open_directly(void);
 void close_directly(void);
 VkResult use_objects(work *);
 
-/* Calls `then` with a pipeline that count_fragments uses in the place of its own. */
-void with_shared_pipeline(void (*then)(void));
+/* During `then`, all works use one pipeline cache and one timeline semaphore, and count_fragments
+ * one pipeline. */
+void with_shared_objects(void (*then)(void));
 
 #endif

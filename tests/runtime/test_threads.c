@@ -41,10 +41,10 @@ static void run_workers(void)
     pthread_barrier_destroy(&start);
 }
 
-TEST(threads_share_a_device_and_a_pipeline)
+TEST(threads_share_a_device_and_its_objects)
 {
     OK(open_directly());
-    with_shared_pipeline(run_workers);
+    with_shared_objects(run_workers);
     close_directly();
     assert_int_equal(application.prints, THREADS * ROUNDS * PRINTS);
 }
@@ -53,7 +53,7 @@ int main(int count, char **arguments)
 {
     load_driver(count, arguments);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(threads_share_a_device_and_a_pipeline_case),
+        cmocka_unit_test(threads_share_a_device_and_its_objects_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
