@@ -391,9 +391,7 @@ static void drop_made_up_names(struct heddle_program *program)
 {
     for (uint32_t i = 0; i < program->slot_count; i++) {
         struct heddle_slot *slot = &program->slots[i];
-        char unnamed[sizeof slot->name];
-        snprintf(unnamed, sizeof unnamed, SYNTAX_UNNAMED_SLOT, i);
-        if (!syntax_is_buffer_name(slot->name) || !strcmp(slot->name, unnamed))
+        if (!syntax_is_own_name(slot->name))
             memset(slot->name, 0, sizeof slot->name);
     }
 }

@@ -111,8 +111,7 @@ static void put_sum(struct line *line, const struct isa_instruction *in, unsigne
 static bool has_usable_name(const struct heddle_program *program, unsigned slot)
 {
     const char *name = program->slots[slot].name;
-    bool looks_made_up = !strncmp(name, "slot", 4) && name[4] >= '0' && name[4] <= '9';
-    return syntax_is_buffer_name(name) && !looks_made_up &&
+    return syntax_is_own_name(name) &&
            syntax_find_slot(program, (struct span){ name, (int)strlen(name) }) == (int)slot;
 }
 

@@ -50,6 +50,12 @@ bool syntax_is_buffer_name(const char *name)
            !span_is(span, SYNTAX_CONSTANT_SLOT) && !span_is(span, SYNTAX_QUADS_SLOT);
 }
 
+bool syntax_is_own_name(const char *name)
+{
+    size_t digits = strncmp(name, "slot", 4) ? 0 : strspn(name + 4, "0123456789");
+    return syntax_is_buffer_name(name) && (!digits || name[4 + digits]);
+}
+
 bool syntax_reads_floats(unsigned opcode)
 {
     return isa_info[opcode].modifiers && opcode != ISA_OP_V_MOV && opcode != ISA_OP_V_SEL;

@@ -34,6 +34,8 @@ struct scanner {
 bool span_is(struct span span, const char *text);
 /* Whether the assembler can read the name, and has no meaning of its own for it as a slot. */
 bool syntax_is_buffer_name(const char *name);
+/* As above, but not one that the syntax makes up for a slot, whichever slot that is. */
+bool syntax_is_own_name(const char *name);
 /* Whether the instruction's sources are floats, so that a constant 2 means 2.0. */
 bool syntax_reads_floats(unsigned opcode);
 

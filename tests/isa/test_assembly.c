@@ -145,6 +145,18 @@ static void names_from_shaders_cannot_break_the_text(void **state)
     free(program);
 }
 
+static void made_up_names_are_dropped_wherever_they_stand(void **state)
+{
+    (void)state;
+    struct heddle_program *program =
+        assemble(".storage slot1, 0, 0\n.storage slot1_sums, 0, 1\n.storage slot, 0, 2\nend\n");
+    assert_string_equal(program->slots[0].name, "");
+    assert_string_equal(program->slots[1].name, "slot1_sums");
+    assert_string_equal(program->slots[2].name, "slot");
+    expect_round_trip(program);
+    free(program);
+}
+
 static void spellings_that_mean_the_same(void **state)
 {
     (void)state;
@@ -245,6 +257,7 @@ int main(void)
         cmocka_unit_test(every_instruction_survives_the_round_trip),
         cmocka_unit_test(directives_describe_the_program),
         cmocka_unit_test(names_from_shaders_cannot_break_the_text),
+        cmocka_unit_test(made_up_names_are_dropped_wherever_they_stand),
         cmocka_unit_test(spellings_that_mean_the_same),
         cmocka_unit_test(errors_name_the_line_and_the_cause),
         cmocka_unit_test(every_prefix_is_valid_or_refused),
