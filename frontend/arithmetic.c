@@ -129,7 +129,10 @@ static struct ir_instr *expand(struct ir_builder *b, uint32_t opcode, struct ir_
 static void apply_rule(struct reader *r, const struct rule *rule)
 {
     struct ir_builder *b = &r->b;
-    uint32_t count = value_at(r, 3)->type->scalars;
+    const struct ir_type *type = value_at(r, 3)->type;
+    if (type->is_pointer)
+        invalid(r, "%%%u is a pointer, where a number is needed", word(r, 3));
+    uint32_t count = type->scalars;
     unsigned bits = rule->op != EXPANDED              ? bits_at(r, 3)
                     : r->opcode == SpvOpQuantizeToF16 ? 32
                                                       : formula_bits_at(r, 3);

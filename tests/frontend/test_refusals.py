@@ -116,7 +116,7 @@ BIG = """%big = OpTypeArray %uint %u1000000
 CASES = {
     "is used before it is defined": compute("%y = OpIAdd %uint %y %x"),
     "is defined twice": compute(f"{COPY}\n%x = OpCopyObject %uint %i"),
-    "is a pointer, where a single integer is needed": compute("%y = OpIAdd %uint %mine %x"),
+    "is a pointer, where a number is needed": compute("%y = OpIAdd %uint %mine %x"),
     "is a single float, where a single integer": compute("%y = OpIAdd %uint %x %f1"),
     "found a single float": compute("%y = OpCopyObject %float %f1"),
     "index 3 is outside": compute("%y = OpCompositeExtract %uint %ids 3"),

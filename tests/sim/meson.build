@@ -23,10 +23,12 @@ test_random = executable('test_random', 'test_random.c', 'random_images.c', 'ran
   dependencies: rig_dep, build_by_default: false)
 test('random programs', test_random, args: ['1', '100', 'check'], suite: 'sim', timeout: 600)
 
-test('vector paths', executable('test_vector_paths', 'test_vector_paths.c', 'random_images.c',
+test_vector_paths = executable('test_vector_paths', 'test_vector_paths.c', 'random_images.c',
   'random_program.c', dependencies: [rig_dep, cmocka, special_dep, texture_dep],
-  build_by_default: false), suite: 'sim', protocol: 'tap', env: tap, timeout: 600)
+  build_by_default: false)
 foreach path : vector_paths.keys()
+  test('the vector path ' + path, test_vector_paths, env: {'HEDDLE_VECTORS': path}, suite: 'sim',
+    timeout: 600)
   test('random programs on the path ' + path, test_random, args: ['101', '20', 'check'],
     env: {'HEDDLE_VECTORS': path}, suite: ['sim', 'slow'], timeout: 600)
 endforeach

@@ -8,7 +8,9 @@
 #include "backend-rtl/device/occupancy.h"
 #include "backend-rtl/isa/assembly.h"
 #include "heddle/config_file.h"
+#include "sim/emu/vector_paths.h"
 
+#define EXIT_SKIPPED 77
 #define MAX_PROGRESS 20000000
 #define SLICE_NS 10000000
 
@@ -24,6 +26,15 @@ static void show_progress(void *user, const char *text)
 {
     (void)user;
     fprintf(stderr, "%s\n", text);
+}
+
+void rig_skip_without_vector_path(void)
+{
+    char lack[200];
+    if (!emu_choose_runner(lack, sizeof lack)) {
+        puts(lack);
+        exit(EXIT_SKIPPED);
+    }
 }
 
 struct sim_options rig_options(int count, char **arguments)

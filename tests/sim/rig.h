@@ -19,6 +19,9 @@ struct rig {
 /* Reads the arguments DEVICE [CONFIG] [KEY=VALUE]..., and HEDDLE_COVERAGE, which line_coverage.py
  * sets. Like all of the rig, it exits on failure. */
 struct sim_options rig_options(int count, char **arguments);
+
+/* Ends the test as skipped if the host lacks the path that $HEDDLE_VECTORS names. */
+void rig_skip_without_vector_path(void);
 void rig_open(struct rig *rig, const struct sim_options *options);
 void rig_close(struct rig *rig);
 

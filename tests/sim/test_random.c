@@ -5,14 +5,12 @@
 
 #include "backend-rtl/device/suitability.h"
 #include "backend-rtl/isa/assembly.h"
-#include "sim/emu/vector_paths.h"
 #include "sim/watch.h"
 #include "tests/sim/random_images.h"
 #include "tests/sim/random_program.h"
 #include "tests/sim/rig.h"
 
 #define PROGRAMS_PER_SEED 3
-#define EXIT_SKIPPED 77
 #define SEEDS_FOR_ALL_OPCODES 20
 
 struct tally {
@@ -145,11 +143,7 @@ int main(int argc, char **argv)
     }
     uint64_t first = strtoull(argv[1], NULL, 0), count = strtoull(argv[2], NULL, 0);
     struct sim_options options = rig_options(argc - 3, argv + 3);
-    char lack[200];
-    if (!emu_choose_runner(lack, sizeof lack)) {
-        puts(lack);
-        return EXIT_SKIPPED;
-    }
+    rig_skip_without_vector_path();
     struct tally tally = { 0 };
     unsigned failures = 0;
 

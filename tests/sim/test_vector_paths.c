@@ -1,4 +1,4 @@
-/* Each of the emulator's vector paths, against the definitions that take one lane at a time. */
+/* The vector path that $HEDDLE_VECTORS names, against the definitions for one lane at a time. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -8,7 +8,6 @@
 
 #include "backend-rtl/isa/special.h"
 #include "backend-rtl/isa/texture.h"
-#include "sim/emu/vector_paths.h"
 #include "tests/sim/random_images.h"
 #include "tests/sim/random_program.h"
 #include "tests/sim/rig.h"
@@ -33,11 +32,8 @@ struct bench {
     uint32_t (*operands)[RESULTS], (*results)[RESULTS];
 };
 
-static void open_bench(struct bench *bench, const char *path)
+static void open_bench(struct bench *bench)
 {
-    setenv("HEDDLE_VECTORS", path, true);
-    if (!emu_choose_runner(NULL, 0))
-        skip();
     struct sim_options options = rig_options(1, (char *[]){ "emu" });
     rig_open(&bench->rig, &options);
     bench->seed = 1;
@@ -88,8 +84,9 @@ static void spell(enum isa_opcode opcode, char *text)
 
 static void arithmetic(void **state)
 {
+    (void)state;
     struct bench bench;
-    open_bench(&bench, *state);
+    open_bench(&bench);
     for (enum isa_opcode opcode = 0; opcode < ISA_OP_COUNT; opcode++) {
         uint32_t expected;
         char text[128];
@@ -149,8 +146,9 @@ static void share_operands(struct bench *bench, uint32_t exception)
 
 static void textures(void **state)
 {
+    (void)state;
     struct bench bench;
-    open_bench(&bench, *state);
+    open_bench(&bench);
     bind_random_images(&bench.rig, &bench.seed);
     struct device_record *images = bound_memory(&bench.rig, RANDOM_SLOT_IMAGES);
     const struct device_record *samplers = bound_memory(&bench.rig, RANDOM_SLOT_IMAGES + 1);
@@ -191,20 +189,12 @@ static void an_unknown_path_is_refused(void **state)
     assert_non_null(strstr(error, "baseline"));
 }
 
-#define PATH_TEST(test, path)                                                                      \
-    {                                                                                              \
-#test " on " path, test, .initial_state = (path)                                           \
-    }
-
 int main(void)
 {
+    rig_skip_without_vector_path();
     const struct CMUnitTest tests[] = {
-        PATH_TEST(arithmetic, "baseline"),
-        PATH_TEST(textures, "baseline"),
-        PATH_TEST(arithmetic, "avx2"),
-        PATH_TEST(textures, "avx2"),
-        PATH_TEST(arithmetic, "avx512"),
-        PATH_TEST(textures, "avx512"),
+        cmocka_unit_test(arithmetic),
+        cmocka_unit_test(textures),
         cmocka_unit_test(an_unknown_path_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
