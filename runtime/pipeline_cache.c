@@ -12,6 +12,11 @@ struct entry {
     uint64_t binary_bytes;
 };
 
+struct link {
+    size_t entry_offset;
+    uint32_t previous;
+};
+
 static size_t entry_bytes(const struct entry *entry)
 {
     return sizeof *entry + roundup(entry->binary_bytes, _Alignof(struct entry));
@@ -36,9 +41,12 @@ struct cache_key extend_key(struct cache_key key, const void *data, size_t bytes
 
 static const struct entry *find_entry(const struct pipeline_cache *cache, struct cache_key key)
 {
-    for (size_t at = 0; at < cache->entries.count; at += entry_bytes(entry_at(cache, at))) {
-        if (memcmp(&entry_at(cache, at)->key, &key, sizeof key) == 0)
-            return entry_at(cache, at);
+    const struct link *links = cache->links.items;
+    for (uint32_t i = cache->last_links[key.words[0] % CACHE_BUCKETS]; i;
+         i = links[i - 1].previous) {
+        const struct entry *entry = entry_at(cache, links[i - 1].entry_offset);
+        if (memcmp(&entry->key, &key, sizeof key) == 0)
+            return entry;
     }
     return NULL;
 }
@@ -54,21 +62,32 @@ struct heddle_program *cache_find(struct pipeline_cache *cache, struct cache_key
     return program;
 }
 
+static bool append_entry(struct pipeline_cache *cache, struct entry head, const void *binary)
+{
+    size_t offset = cache->entries.count, bytes = entry_bytes(&head);
+    struct entry *entry = array_extend(&cache->entries, &cache->base, 1, bytes);
+    struct link *link = entry ? array_extend(&cache->links, &cache->base, sizeof *link, 1) : NULL;
+    if (!link) {
+        cache->entries.count = offset;
+        return false;
+    }
+    memset(entry, 0, bytes);
+    *entry = head;
+    memcpy(entry + 1, binary, head.binary_bytes);
+    entry->checksum = checksum((const char *)entry, bytes);
+    uint32_t *last = &cache->last_links[head.key.words[0] % CACHE_BUCKETS];
+    *link = (struct link){ offset, *last };
+    *last = cache->links.count;
+    return true;
+}
+
 /* False if memory runs out. */
 static bool add_entry(struct pipeline_cache *cache, struct entry head, const void *binary)
 {
     pthread_mutex_lock(&cache->mutex);
-    bool is_there = find_entry(cache, head.key);
-    size_t bytes = entry_bytes(&head);
-    struct entry *entry = is_there ? NULL : array_extend(&cache->entries, &cache->base, 1, bytes);
-    if (entry) {
-        memset(entry, 0, bytes);
-        *entry = head;
-        memcpy(entry + 1, binary, head.binary_bytes);
-        entry->checksum = checksum((const char *)entry, bytes);
-    }
+    bool is_there = find_entry(cache, head.key) || append_entry(cache, head, binary);
     pthread_mutex_unlock(&cache->mutex);
-    return is_there || entry;
+    return is_there;
 }
 
 void cache_add(struct pipeline_cache *cache, struct cache_key key,
@@ -133,6 +152,7 @@ void heddle_DestroyPipelineCache(VkDevice device, VkPipelineCache handle,
         return;
     pthread_mutex_destroy(&cache->mutex);
     object_free(&cache->base, cache->entries.items);
+    object_free(&cache->base, cache->links.items);
     object_destroy(cache);
 }
 

@@ -9,10 +9,14 @@ struct cache_key {
     uint64_t words[2];
 };
 
+#define CACHE_BUCKETS 1024
+
 struct pipeline_cache {
     struct object base;
     pthread_mutex_t mutex;
     struct array entries; /* of bytes, as vkGetPipelineCacheData gives them after the header */
+    struct array links;   /* one for each entry, which chains those of a bucket */
+    uint32_t last_links[CACHE_BUCKETS]; /* counted from 1 */
 };
 DEFINE_HANDLE(pipeline_cache, VkPipelineCache, PIPELINE_CACHE)
 
