@@ -191,14 +191,11 @@ static struct ir_instr *array_length(const struct ir_pass *pass, struct ir_build
         ir_fail(pass, DIAG_INVALID, "%s has no run-time array with a stride",
                 ir_var_name(address.var));
 
-    struct ir_instr *size = ir_op(b, IR_OP_BUFFER_SIZE, address.resource);
+    bool is_rounded = pass->target->needs_words;
+    struct ir_instr *size =
+        ir_op(b, is_rounded ? IR_OP_DESCRIPTOR_WORD : IR_OP_BUFFER_SIZE, address.resource);
+    size->imm = is_rounded ? IR_BUFFER_LENGTH_WORD : 0;
     size->flags |= instr->flags & IR_NON_UNIFORM;
-    if (pass->target->needs_words) {
-        struct ir_instr *padding = ir_op(b, IR_OP_DESCRIPTOR_WORD, address.resource);
-        padding->imm = IR_BUFFER_PADDING_WORD;
-        padding->flags = size->flags;
-        size = ir_op(b, IR_OP_ISUB, size, padding);
-    }
     if (address.constant)
         size = ir_op_imm(b, IR_OP_ISUB, ir_op_imm(b, IR_OP_UMAX, size, address.constant),
                          address.constant);

@@ -13,8 +13,8 @@ void ir_place_var(const struct ir_pass *pass, struct ir_var *var, uint32_t *size
                   const char *memory);
 
 /* The size in a buffer's descriptor is rounded up to whole words if the target needs words. This
- * word of it says by how many bytes. */
-enum { IR_BUFFER_PADDING_WORD = 2 };
+ * word of it has the exact size. */
+enum { IR_BUFFER_LENGTH_WORD = 2 };
 
 /* A scalar as spread memory holds it. A half is held as a float, ready to compute with. */
 struct ir_instr *ir_spread_scalar(struct ir_builder *b, const struct ir_type *type,

@@ -48,7 +48,9 @@ static const struct rule *const rules_by_op[IR_OP_COUNT] = {
         RULE(EXACT, O(IADD, X, N(0)), X)
         REGROUP(IADD)
         RULE(EXACT, O(IADD, O(INEG, X), Y), O(ISUB, Y, X))
-        RULE(EXACT, O(IADD, O(ISUB, X, Y), Y), X)),
+        RULE(EXACT, O(IADD, O(ISUB, X, Y), Y), X)
+        RULE(EXACT, O(IADD, O(ISHL, X, K), O(ISHL, X, L)),
+             O(IMUL, X, O(IADD, O(ISHL, N(1), K), O(ISHL, N(1), L))))),
     RULES(ISUB,
         RULE(EXACT, O(ISUB, X, K), O(IADD, X, O(INEG, K)))
         RULE(EXACT, O(ISUB, X, X), N(0))

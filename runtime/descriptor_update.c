@@ -70,13 +70,11 @@ static bool is_texel_buffer(VkDescriptorType type)
            type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
 }
 
-/* Only whole words are in range, so the last bytes of a range need the rest of theirs. The next
- * word of the descriptor says how many that added, for the length of a run-time array. */
+/* Only whole words are in range, so the last bytes of a range need the rest of theirs. */
 static struct device_record describe_range(uint32_t address, uint32_t bytes)
 {
-    uint32_t padding = -bytes % sizeof(uint32_t);
-    struct device_record descriptor = buffer_descriptor(address, bytes + padding);
-    descriptor.halves[1] = padding;
+    struct device_record descriptor = buffer_descriptor(address, roundup(bytes, sizeof(uint32_t)));
+    descriptor.halves[1] = bytes;
     return descriptor;
 }
 

@@ -10,10 +10,12 @@ def c_type(width: int) -> str:
     return "uint64_t" if width > 32 else "uint32_t"
 
 
-def record_functions(name: str, layout: layouts.Layout, opcode: str = "0") -> str:
-    """A function that packs the record, and one that reads each field."""
+def record_functions(
+    name: str, layout: layouts.Layout, word_0: str = "0", word_2: str = "0"
+) -> str:
+    """A function that packs the fields over those two words, and one that reads each field."""
     parameters = ", ".join(f"{c_type(width)} {field}" for field, (_, width) in layout.items())
-    halves = [[opcode], ["0"]]
+    halves = [[word_0], [word_2]]
     readers = ""
     for field, (low, width) in layout.items():
         half, shift = divmod(low, 64)
@@ -59,7 +61,7 @@ def header() -> str:
                 record_functions(f"command_{name}", layout, f"COMMAND_{name.upper()}")
                 for name, layout in layouts.COMMANDS.items()
             ),
-            record_functions("buffer_descriptor", layouts.BUFFER_DESCRIPTOR),
+            record_functions("buffer_descriptor", layouts.BUFFER_DESCRIPTOR, word_2="size_bytes"),
             *(record_functions(f"raster_{n}", r) for n, r in layouts.RASTER_RECORDS.items()),
             signed_readers("raster_edge", layouts.EDGE),
             *(record_functions(name, layout) for name, layout in layouts.IMAGE_RECORDS.items()),

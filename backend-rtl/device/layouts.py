@@ -4,6 +4,8 @@
 Layout = dict[str, tuple[int, int]]
 
 # A descriptor set is an array of descriptors. One of all zeros is the null descriptor.
+# Word 2 of a buffer's repeats its size, for the length of a run-time array. Only shader code reads
+# it, so a driver may round `size_bytes` up to a whole word and leave the exact size there.
 BUFFER_DESCRIPTOR: Layout = {"address": (0, 32), "size_bytes": (32, 32)}
 
 # Word 2 of both kinds of image descriptor. The format is a position in formats.py.
