@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import COMMAND, EXAMPLES, VALIDATION_LAYER, heddle, report
+from command import COMMAND, EXAMPLES, VALIDATION_LAYER, heddle, report, write
 from pictures import noise, read_png, write_png
 
 DEFAULT_DEVICE = {"HEDDLE_DEVICE": "", **VALIDATION_LAYER}
@@ -86,9 +86,24 @@ def test_path_tracer_marks_every_index_that_differs():
 
 
 def test_validation_layer_really_speaks():
-    """The driver takes SPIR-V 1.6, but Vulkan 1.1 does not allow it."""
-    line = "run --target-env spv1.6 --push a=1 --buffer x=1 --buffer y=1"
-    assert "validation layer" in heddle(line, EXAMPLES / "saxpy.comp", env=VALIDATION_LAYER).stderr
+    """The driver takes a module that declares a type twice, but SPIR-V does not allow it."""
+    write(
+        "twice.spvasm",
+        """OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid
+        %again = OpTypeVoid
+        %function = OpTypeFunction %void
+        %main = OpFunction %void None %function
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd""",
+    )
+    assert (
+        "validation layer" in heddle("run twice.spvasm --no-validate", env=VALIDATION_LAYER).stderr
+    )
 
 
 def test_long_run_shows_progress_on_a_terminal():

@@ -298,7 +298,7 @@ TEST(random_draws_match_the_model)
 {
     uint32_t seed, end = 16;
     for (seed_range(&seed, &end); seed < end; seed++, destroy_objects()) {
-        print_message("seed %u\n", seed);
+        print_message("# seed %u\n", seed);
         seed_random(seed);
         draw_at_random();
     }
