@@ -1,73 +1,24 @@
-#include "tests/runtime/application.h"
+#include "tests/runtime/application_parts.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "corner.h"
-#include "printing.h"
-
-#define CALLBACKS application.callbacks
-#define FORMAT VK_FORMAT_B8G8R8A8_UNORM
-#define MAGENTA 0xffff00ff
-#define GENERAL VK_IMAGE_LAYOUT_GENERAL
-#define GRAPHICS VK_PIPELINE_BIND_POINT_GRAPHICS
-#define TRANSFERS (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
-#define EVERY_BUFFER_USAGE (2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1)
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        VkResult result = (call);                                                                  \
-        if (result != VK_SUCCESS)                                                                  \
-            return result;                                                                         \
-    } while (0)
-#define CREATE(Kind, out, TYPE, ...)                                                               \
-    TRY(CALL(vkCreate##Kind)(                                                                      \
-        vk.device, &(Vk##Kind##CreateInfo){ VK_STRUCTURE_TYPE_##TYPE##_CREATE_INFO, __VA_ARGS__ }, \
-        CALLBACKS, out))
+#define EVERY_BUFFER_USAGE                                                                         \
+    ((2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1) |                                               \
+     VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT)
 
 struct application application;
 
-static const VkRect2D area = { .extent = { 5, 3 } };
 static const VkImageSubresourceRange first_level = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
-static pthread_mutex_t queue_mutex = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t queue_mutex = PTHREAD_MUTEX_INITIALIZER;
 static VkDebugUtilsMessengerEXT messenger;
 
-struct objects {
-    VkDeviceMemory memory;
-    VkBuffer buffer;
-    VkDescriptorSetLayout set_layout;
-    VkDescriptorPool descriptor_pool;
-    VkDescriptorSet sets[2];
-    VkDescriptorUpdateTemplate update;
-    VkPipelineLayout layout;
-    VkShaderModule module;
-    VkPipelineCache cache;
-    VkPipeline pipeline;
-    VkFence fence;
-    VkSemaphore semaphore;
-    VkEvent event;
-    VkQueryPool queries;
-    VkCommandPool command_pool;
-    VkRenderPass pass;
-    VkFramebuffer framebuffer;
-    VkShaderModule fragment_module;
-    VkDeviceMemory image_memory;
-    VkImage image;
-    VkImageView view;
-    VkBufferView buffer_view;
-    VkSampler sampler;
-    VkSurfaceKHR surface;
-    VkSwapchainKHR swapchain;
-};
-
-/* Empty outside with_shared_objects. Its semaphore is a timeline that counts the submits. */
-static struct objects shared;
+struct objects shared;
 static uint64_t submits;
 
-static VkResult create_resources(struct objects *o)
+VkResult create_resources(struct objects *o)
 {
     VkMemoryAllocateInfo memory = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, 256 };
     TRY(CALL(vkAllocateMemory)(vk.device, &memory, CALLBACKS, &o->memory));
@@ -110,7 +61,7 @@ static VkResult create_pipeline_and_sets(struct objects *o)
     return CALL(vkCreateComputePipelines)(vk.device, cache, 1, &info, CALLBACKS, &o->pipeline);
 }
 
-static VkResult begin_commands(struct objects *o, VkCommandBuffer commands[2])
+VkResult begin_commands(struct objects *o, VkCommandBuffer commands[2])
 {
     CREATE(CommandPool, &o->command_pool, COMMAND_POOL);
     VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
@@ -120,14 +71,14 @@ static VkResult begin_commands(struct objects *o, VkCommandBuffer commands[2])
     return CALL(vkBeginCommandBuffer)(*commands, &begin_info);
 }
 
-static uint32_t *words_of(const struct objects *o)
+uint32_t *words_of(const struct objects *o)
 {
     void *words;
     OK(CALL(vkMapMemory)(vk.device, o->memory, 0, VK_WHOLE_SIZE, 0, &words));
     return words;
 }
 
-static VkResult run_commands(const struct objects *o, VkCommandBuffer commands)
+VkResult run_commands(const struct objects *o, VkCommandBuffer commands)
 {
     TRY(CALL(vkEndCommandBuffer)(commands));
     VkSubmitInfo info = { VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, &commands };
@@ -172,25 +123,24 @@ VkResult compute(struct objects *o)
     return VK_SUCCESS;
 }
 
-static VkResult create_view(struct objects *o, VkImage image)
+VkResult create_view(VkImage image, VkImageView *out)
 {
-    CREATE(ImageView, &o->view, IMAGE_VIEW, .image = image, VK_IMAGE_VIEW_TYPE_2D, FORMAT,
+    CREATE(ImageView, out, IMAGE_VIEW, .image = image, VK_IMAGE_VIEW_TYPE_2D, FORMAT,
            .subresourceRange = first_level);
     return VK_SUCCESS;
 }
 
-static VkResult create_image(struct objects *o)
+VkResult create_picture(struct picture *out, uint32_t levels, VkSampleCountFlagBits samples)
 {
-    CREATE(Image, &o->image, IMAGE, .imageType = VK_IMAGE_TYPE_2D, FORMAT, { 4, 4, 1 }, 3, 1,
-           VK_SAMPLE_COUNT_1_BIT, .usage = TRANSFERS | VK_IMAGE_USAGE_SAMPLED_BIT);
+    CREATE(Image, &out->image, IMAGE, .imageType = VK_IMAGE_TYPE_2D, FORMAT, { 8, 4, 1 }, levels, 1,
+           samples,
+           .usage = TRANSFERS | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
     VkMemoryRequirements needs;
-    CALL(vkGetImageMemoryRequirements)(vk.device, o->image, &needs);
+    CALL(vkGetImageMemoryRequirements)(vk.device, out->image, &needs);
     VkMemoryAllocateInfo memory = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size };
-    TRY(CALL(vkAllocateMemory)(vk.device, &memory, CALLBACKS, &o->image_memory));
-    TRY(CALL(vkBindImageMemory)(vk.device, o->image, o->image_memory, 0));
-    CREATE(Sampler, &o->sampler, SAMPLER);
-    CREATE(BufferView, &o->buffer_view, BUFFER_VIEW, .buffer = o->buffer, FORMAT, 0, 256);
-    return create_view(o, o->image);
+    TRY(CALL(vkAllocateMemory)(vk.device, &memory, CALLBACKS, &out->memory));
+    TRY(CALL(vkBindImageMemory)(vk.device, out->image, out->memory, 0));
+    return create_view(out->image, &out->view);
 }
 
 static VkImageSubresourceLayers level(uint32_t number)
@@ -198,8 +148,8 @@ static VkImageSubresourceLayers level(uint32_t number)
     return (VkImageSubresourceLayers){ VK_IMAGE_ASPECT_COLOR_BIT, number, 0, 1 };
 }
 
-static void read_first_texel(const struct objects *o, VkCommandBuffer commands, VkImage image,
-                             uint32_t number)
+void read_first_texel(const struct objects *o, VkCommandBuffer commands, VkImage image,
+                      uint32_t number)
 {
     VkBufferImageCopy texel = { .imageSubresource = level(number), .imageExtent = { 1, 1, 1 } };
     CALL(vkCmdCopyImageToBuffer)(commands, image, GENERAL, o->buffer, 1, &texel);
@@ -210,10 +160,12 @@ VkResult copy_images(struct objects *o)
 {
     VkCommandBuffer commands[2];
     TRY(create_resources(o));
-    TRY(create_image(o));
+    TRY(create_picture(&o->picture, 3, VK_SAMPLE_COUNT_1_BIT));
+    CREATE(Sampler, &o->sampler, SAMPLER);
+    CREATE(BufferView, &o->buffer_view, BUFFER_VIEW, .buffer = o->buffer, FORMAT, 0, 256);
     TRY(begin_commands(o, commands));
 
-    VkImage image = o->image;
+    VkImage image = o->picture.image;
     VkBufferImageCopy upload = { 128, .imageSubresource = level(0), .imageExtent = { 4, 4, 1 } };
     VkImageBlit halve = { level(0), { { 0 }, { 4, 4, 1 } }, level(1), { { 0 }, { 2, 2, 1 } } };
     VkImageCopy corner = { level(1), { 0 }, level(2), { 0 }, { 1, 1, 1 } };
@@ -232,174 +184,30 @@ VkResult copy_images(struct objects *o)
     return VK_SUCCESS;
 }
 
-static VkResult create_graphics_pipeline(struct objects *o)
+#define DESTROY(Kind, handle) CALL(vkDestroy##Kind)(vk.device, handle, CALLBACKS)
+
+static void destroy_picture(struct picture picture)
 {
-#define STATE(Name, TYPE, ...)                                                                     \
-    &(VkPipeline##Name##StateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_##TYPE##_STATE_CREATE_INFO,   \
-                                          __VA_ARGS__ }
-    CREATE(PipelineLayout, &o->layout, PIPELINE_LAYOUT);
-    CREATE(ShaderModule, &o->module, SHADER_MODULE, .codeSize = sizeof corner_spirv, corner_spirv);
-    const VkStructureType type = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
-    VkPipelineShaderStageCreateInfo stages[] = {
-        { type, .stage = VK_SHADER_STAGE_VERTEX_BIT, o->module, "main" },
-        { type, .stage = VK_SHADER_STAGE_FRAGMENT_BIT, o->fragment_module, "main" },
-    };
-    VkPipelineColorBlendAttachmentState color = { .colorWriteMask = 0xf };
-    VkViewport viewport = { 0, 0, (float)area.extent.width, (float)area.extent.height };
-    VkGraphicsPipelineCreateInfo info = {
-        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .stageCount = o->fragment_module ? 2 : 1,
-        .pStages = stages,
-        .pColorBlendState = STATE(ColorBlend, COLOR_BLEND, .attachmentCount = 1, &color),
-        .pVertexInputState = STATE(VertexInput, VERTEX_INPUT),
-        .pInputAssemblyState =
-            STATE(InputAssembly, INPUT_ASSEMBLY, .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST),
-        .pViewportState = STATE(Viewport, VIEWPORT, .viewportCount = 1, &viewport, 1, &area),
-        .pRasterizationState = STATE(Rasterization, RASTERIZATION),
-        .pMultisampleState = STATE(Multisample, MULTISAMPLE, .rasterizationSamples = 1),
-        .layout = o->layout,
-        .renderPass = o->pass,
-    };
-    return CALL(vkCreateGraphicsPipelines)(vk.device, shared.cache, 1, &info, CALLBACKS,
-                                           &o->pipeline);
-}
-
-static VkResult create_pass_with_no_attachment(struct objects *o)
-{
-    CREATE(RenderPass, &o->pass, RENDER_PASS, .subpassCount = 1, &(VkSubpassDescription){ 0 });
-    return VK_SUCCESS;
-}
-
-static void begin_pass(const struct objects *o, VkCommandBuffer commands,
-                       VkSubpassContents contents)
-{
-    VkRenderPassBeginInfo pass = {
-        VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, o->pass, o->framebuffer, area, 1,
-        &(VkClearValue){ .color.uint32[0] = 0 }
-    };
-    CALL(vkCmdBeginRenderPass)(commands, &pass, contents);
-}
-
-/* The query needs a variant of the pipeline, which is compiled while recording. */
-VkResult count_fragments(struct objects *o)
-{
-    VkCommandBuffer commands[2];
-    CREATE(Fence, &o->fence, FENCE);
-    CREATE(QueryPool, &o->queries, QUERY_POOL, .queryType = VK_QUERY_TYPE_OCCLUSION, 1);
-    TRY(create_pass_with_no_attachment(o));
-    CREATE(Framebuffer, &o->framebuffer, FRAMEBUFFER, .renderPass = o->pass, .width = 5, 3, 1);
-    TRY(create_graphics_pipeline(o));
-    TRY(begin_commands(o, commands));
-
-    begin_pass(o, *commands, VK_SUBPASS_CONTENTS_INLINE);
-    CALL(vkCmdBindPipeline)(*commands, GRAPHICS, shared.pipeline ? shared.pipeline : o->pipeline);
-    CALL(vkCmdBeginQuery)(*commands, o->queries, 0, VK_QUERY_CONTROL_PRECISE_BIT);
-    CALL(vkCmdDraw)(*commands, 3, 1, 0, 0);
-    CALL(vkCmdEndQuery)(*commands, o->queries, 0);
-    CALL(vkCmdEndRenderPass)(*commands);
-    TRY(run_commands(o, *commands));
-    uint32_t count;
-    OK(CALL(vkGetQueryPoolResults)(vk.device, o->queries, 0, 1, sizeof count, &count, 0, 0));
-    assert_int_equal(count, 5 * 3);
-    return VK_SUCCESS;
-}
-
-static VkResult create_swapchain(struct objects *o, uint32_t *index, VkImage images[2])
-{
-    VkHeadlessSurfaceCreateInfoEXT surface = { VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT };
-    TRY(CALL(vkCreateHeadlessSurfaceEXT)(vk.instance, &surface, CALLBACKS, &o->surface));
-    VkSwapchainCreateInfoKHR info = { VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-                                      .surface = o->surface,
-                                      .minImageCount = 2,
-                                      .imageFormat = FORMAT,
-                                      .imageExtent = area.extent,
-                                      .imageArrayLayers = 1,
-                                      .imageUsage =
-                                          TRANSFERS | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT };
-    TRY(CALL(vkCreateSwapchainKHR)(vk.device, &info, CALLBACKS, &o->swapchain));
-    TRY(CALL(vkGetSwapchainImagesKHR)(vk.device, o->swapchain, &(uint32_t){ 2 }, images));
-    return CALL(vkAcquireNextImageKHR)(vk.device, o->swapchain, UINT64_MAX, o->semaphore, NULL,
-                                       index);
-}
-
-static VkResult create_pass_to(struct objects *o, VkImage image)
-{
-    VkAttachmentDescription attachment = { 0, FORMAT, VK_SAMPLE_COUNT_1_BIT,
-                                           VK_ATTACHMENT_LOAD_OP_CLEAR, .finalLayout = GENERAL };
-    VkSubpassDescription subpass = { .colorAttachmentCount = 1,
-                                     &(VkAttachmentReference){ 0, GENERAL } };
-    TRY(create_view(o, image));
-    CREATE(RenderPass, &o->pass, RENDER_PASS, .attachmentCount = 1, &attachment, 1, &subpass);
-    CREATE(Framebuffer, &o->framebuffer, FRAMEBUFFER, .renderPass = o->pass, 1, &o->view, 5, 3, 1);
-    CREATE(ShaderModule, &o->fragment_module, SHADER_MODULE, .codeSize = sizeof printing_spirv,
-           printing_spirv);
-    return create_graphics_pipeline(o);
-}
-
-/* A clear, and a direct, an indexed and an indirect draw. */
-static VkResult record_draws(const struct objects *o, VkCommandBuffer *out)
-{
-    VkCommandBufferAllocateInfo info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
-                                         o->command_pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1 };
-    VkCommandBufferBeginInfo begin_info = { VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                            VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-                                            &(VkCommandBufferInheritanceInfo){
-                                                VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
-                                                NULL, o->pass } };
-    TRY(CALL(vkAllocateCommandBuffers)(vk.device, &info, out));
-    TRY(CALL(vkBeginCommandBuffer)(*out, &begin_info));
-    const uint32_t indices_and_draw[] = { 0, 1, 2, 3, 1, 0, 0 };
-    memcpy(words_of(o), indices_and_draw, sizeof indices_and_draw);
-    VkClearAttachment clear = { VK_IMAGE_ASPECT_COLOR_BIT };
-    CALL(vkCmdClearAttachments)(*out, 1, &clear, 1, &(VkClearRect){ area, 0, 1 });
-    CALL(vkCmdBindPipeline)(*out, GRAPHICS, o->pipeline);
-    CALL(vkCmdDraw)(*out, 3, 1, 0, 0);
-    CALL(vkCmdBindIndexBuffer)(*out, o->buffer, 0, VK_INDEX_TYPE_UINT32);
-    CALL(vkCmdDrawIndexed)(*out, 3, 1, 0, 0, 0);
-    CALL(vkCmdDrawIndirect)(*out, o->buffer, sizeof(uint32_t[3]), 1, 0);
-    return CALL(vkEndCommandBuffer)(*out);
-}
-
-VkResult draw_and_present(struct objects *o)
-{
-    VkCommandBuffer commands[2], draws;
-    VkImage images[2];
-    uint32_t index;
-    TRY(create_resources(o));
-    TRY(create_swapchain(o, &index, images));
-    TRY(create_pass_to(o, images[index]));
-    TRY(begin_commands(o, commands));
-    TRY(record_draws(o, &draws));
-
-    begin_pass(o, *commands, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
-    CALL(vkCmdExecuteCommands)(*commands, 1, &draws);
-    CALL(vkCmdEndRenderPass)(*commands);
-    read_first_texel(o, *commands, images[index], 0);
-    TRY(run_commands(o, *commands));
-    assert_int_equal(*words_of(o), MAGENTA);
-
-    VkPresentInfoKHR info = { VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, .swapchainCount = 1,
-                              &o->swapchain, &index };
-    pthread_mutex_lock(&queue_mutex);
-    VkResult presented = CALL(vkQueuePresentKHR)(vk.queue, &info);
-    pthread_mutex_unlock(&queue_mutex);
-    return presented;
+    DESTROY(ImageView, picture.view);
+    DESTROY(Image, picture.image);
+    CALL(vkFreeMemory)(vk.device, picture.memory, CALLBACKS);
 }
 
 static void destroy_all(struct objects o)
 {
-#define DESTROY(Kind, handle) CALL(vkDestroy##Kind)(vk.device, handle, CALLBACKS)
     DESTROY(CommandPool, o.command_pool);
     DESTROY(Pipeline, o.pipeline);
     DESTROY(Framebuffer, o.framebuffer);
     DESTROY(RenderPass, o.pass);
-    DESTROY(ImageView, o.view);
+    destroy_picture(o.picture);
+    destroy_picture(o.samples);
     DESTROY(SwapchainKHR, o.swapchain);
-    DESTROY(Image, o.image);
     DESTROY(BufferView, o.buffer_view);
     DESTROY(Sampler, o.sampler);
     DESTROY(ShaderModule, o.module);
-    DESTROY(ShaderModule, o.fragment_module);
+    for (uint32_t i = 0; i < o.stage_count; i++)
+        DESTROY(ShaderModule, o.stages[i].module);
+    DESTROY(PrivateDataSlot, o.slot);
     DESTROY(PipelineCache, o.cache);
     DESTROY(PipelineLayout, o.layout);
     DESTROY(DescriptorUpdateTemplate, o.update);
@@ -411,7 +219,6 @@ static void destroy_all(struct objects o)
     DESTROY(Fence, o.fence);
     DESTROY(Buffer, o.buffer);
     CALL(vkFreeMemory)(vk.device, o.memory, CALLBACKS);
-    CALL(vkFreeMemory)(vk.device, o.image_memory, CALLBACKS);
     CALL(vkDestroySurfaceKHR)(vk.instance, o.surface, CALLBACKS);
 }
 
@@ -426,8 +233,7 @@ VkResult use_objects(work *use)
 /* The cache comes last, so that it starts empty. */
 static VkResult create_shared_objects(void)
 {
-    TRY(create_pass_with_no_attachment(&shared));
-    TRY(create_graphics_pipeline(&shared));
+    TRY(create_counting_pipeline(&shared));
     CREATE(Semaphore, &shared.semaphore, SEMAPHORE,
            &(VkSemaphoreTypeCreateInfo){ VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL,
                                          VK_SEMAPHORE_TYPE_TIMELINE, submits });
@@ -473,8 +279,9 @@ VkResult open_directly(void)
                            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT,
         VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, hear
     };
-    VkDeviceCreateInfo device = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .enabledExtensionCount = 1,
-                                  (const char *[]){ "VK_KHR_swapchain" } };
+    VkDeviceCreateInfo device = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .enabledExtensionCount = 2,
+                                  (const char *[]){ "VK_KHR_swapchain",
+                                                    "VK_EXT_transform_feedback" } };
     TRY(CALL(vkCreateInstance)(&instance, CALLBACKS, &vk.instance));
     TRY(CALL(vkCreateDebugUtilsMessengerEXT)(vk.instance, &listener, CALLBACKS, &messenger));
     TRY(CALL(vkEnumeratePhysicalDevices)(vk.instance, &(uint32_t){ 1 }, &vk.physical));
@@ -494,9 +301,9 @@ void close_directly(void)
 
 void *load_driver(int argument_count, char **arguments)
 {
-    void *driver = argument_count == 2 ? dlopen(arguments[1], RTLD_NOW) : NULL;
+    void *driver = argument_count > 1 ? dlopen(arguments[1], RTLD_NOW) : NULL;
     if (!driver) {
-        fprintf(stderr, "%s\n", argument_count == 2 ? dlerror() : "give the driver's library");
+        fprintf(stderr, "%s\n", argument_count > 1 ? dlerror() : "give the driver's library");
         exit(EXIT_FAILURE);
     }
     application.get = (PFN_vkGetInstanceProcAddr)dlsym(driver, "vk_icdGetInstanceProcAddr");

@@ -18,9 +18,9 @@ extern struct application {
 struct objects;
 /* Each checks its results if it succeeds. Threads may do them at the same time. */
 typedef VkResult work(struct objects *);
-work compute, copy_images, count_fragments, draw_and_present;
-/* The number of messages that draw_and_present prints. */
-enum { PRINTS = 3 };
+work compute, copy_images, count_fragments, draw_and_present, draw_through_every_stage;
+/* The numbers of messages that the last two print. */
+enum { PRINTS = 3, EVERY_STAGE_PRINTS = 1 };
 
 /* Gives the library, and ends the program if there is none. */
 void *load_driver(int argument_count, char **arguments);

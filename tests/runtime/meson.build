@@ -55,8 +55,9 @@ endforeach
 
 # These two load the driver themselves. With a narrow bus, a swapchain allocates the most.
 application_dep = declare_dependency(dependencies: harness_dep,
-  link_with: static_library('application', 'application.c',
-    embed_glsl.process('shaders/corner.vert', 'shaders/printing.frag'),
+  link_with: static_library('application', 'application.c', 'application_drawing.c',
+    embed_glsl.process('shaders/corner.vert', 'shaders/patch.tesc', 'shaders/triangle.tese',
+      'shaders/captured.geom', 'shaders/printing.frag'),
     dependencies: harness_dep, build_by_default: false))
 application_env = driver_env + {'HEDDLE_DEVICE': 'emu', 'HEDDLE_SET': 'memory_width_bytes=2'}
 test('threads', executable('test_threads', 'test_threads.c', dependencies: application_dep,
@@ -68,9 +69,12 @@ wrapped = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'vasprintf'
 short_driver = shared_module('short_driver', 'shortage.c',
   objects: heddle_driver.extract_all_objects(recursive: false), dependencies: driver_uses,
   link_args: '-Wl,--exclude-libs,ALL,--wrap=' + ',--wrap='.join(wrapped), build_by_default: false)
-test('allocation', executable('test_allocation', 'test_allocation.c',
-    dependencies: application_dep, build_by_default: false),
+test_allocation = executable('test_allocation', 'test_allocation.c', dependencies: application_dep,
+  build_by_default: false)
+test('allocation', test_allocation,
   args: short_driver, env: application_env, suite: 'runtime', protocol: 'tap', timeout: 600)
+test('allocation_in_every_stage', test_allocation, args: [short_driver, 'every stage'],
+  env: application_env, suite: 'long', protocol: 'tap', timeout: 600)
 
 test('plain Vulkan example', vulkan_example, env: driver_env, depends: heddle_icd, suite: 'runtime',
   timeout: 600)

@@ -1,5 +1,6 @@
 /* Makes each allocation fail in turn. The call must return Vulkan's error, and nothing may leak.
- * LeakSanitizer watches what comes from malloc, and this file all else. */
+ * LeakSanitizer watches what comes from malloc, and this file all else. An argument after the
+ * driver adds the last work, which is slow. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -7,7 +8,9 @@
 #include "tests/runtime/application.h"
 #include "tests/runtime/shortage.h"
 
-static work *const works[] = { compute, copy_images, count_fragments, draw_and_present };
+static work *const works[] = { compute, copy_images, count_fragments, draw_and_present,
+                               draw_through_every_stage };
+static size_t work_count;
 static struct shortage *shortage;
 static struct {
     pthread_t thread;
@@ -109,7 +112,7 @@ static bool fail_one(work *use, enum source source, int number, uint64_t usually
 static void fail_each_allocation(enum source source)
 {
     int total = 0;
-    for (size_t i = 0; i < LENGTH(works); i++) {
+    for (size_t i = 0; i < work_count; i++) {
         OK(open_directly());
         OK(use_objects(works[i]));
         uint64_t usually_free = free_device_bytes();
@@ -183,6 +186,7 @@ TEST(calls_that_the_driver_lacks_are_refused)
 int main(int count, char **arguments)
 {
     shortage = dlsym(load_driver(count, arguments), "driver_shortage");
+    work_count = LENGTH(works) - (count == 2);
     application.callbacks = &callbacks;
     host.thread = pthread_self();
     const struct CMUnitTest tests[] = {

@@ -6,7 +6,8 @@
 
 enum { THREADS = 6, ROUNDS = 2 };
 
-static work *const works[] = { count_fragments, draw_and_present, compute, copy_images };
+static work *const works[] = { count_fragments, draw_and_present, draw_through_every_stage, compute,
+                               copy_images };
 static pthread_barrier_t start;
 
 struct worker {
@@ -46,7 +47,7 @@ TEST(threads_share_a_device_and_its_objects)
     OK(open_directly());
     with_shared_objects(run_workers);
     close_directly();
-    assert_int_equal(application.prints, THREADS * ROUNDS * PRINTS);
+    assert_int_equal(application.prints, THREADS * ROUNDS * (PRINTS + EVERY_STAGE_PRINTS));
 }
 
 int main(int count, char **arguments)
