@@ -25,8 +25,9 @@ void output_check(const struct output *output, const char *input_path)
     const struct buffer *buffer = view->buffer;
     if (!buffer->initial.size || (buffer->image && buffer->image->samples > 1))
         fail("cannot save '%s': %s", view->name,
-             buffer->initial.size ? "it is multisampled, so save what it resolves to"
-                                  : "it has no size");
+             buffer->initial.size
+                 ? "it is multisampled: save what it resolves to, or use one sample"
+                 : "it has no size");
     if (!has_extension(output->path, ".png"))
         return;
     if (!picture_of(view, buffer->initial.data).format ||
@@ -36,12 +37,35 @@ void output_check(const struct output *output, const char *input_path)
              output->view.name);
 }
 
+static struct cursor values_of(const struct view *view)
+{
+    return cursor_before(view->type, view->offset, view->buffer->initial.size);
+}
+
+/* A mix of types is saved as doubles, which lack some 64-bit integers. */
+static void warn_of_rounding(const struct output *output, const char *contents)
+{
+    for (struct cursor at = values_of(&output->view); cursor_next(&at);) {
+        number value = scalar_load(at.scalar, contents + at.offset);
+        if (at.scalar->kind != HEDDLE_TYPE_FLOAT && value != (double)value) {
+            warn_at(
+                IN_FILE(output->path),
+                "'%s' mixes types, so it is saved as float64, which rounds %s: save one member, "
+                "or raw .bin",
+                output->view.name, scalar_text(at.scalar, value));
+            return;
+        }
+    }
+}
+
 static struct bytes encode(const struct output *output, const char *contents)
 {
     const struct view *view = &output->view;
     if (has_extension(output->path, ".png"))
         return png_encode(picture_of(view, contents));
     if (has_extension(output->path, ".npy")) {
+        if (!common_scalar(view->type))
+            warn_of_rounding(output, contents);
         struct array values = view_values(view, contents);
         return npy_encode(&values);
     }
@@ -55,11 +79,6 @@ void output_save(const struct output *output, const char *contents)
 {
     struct bytes file = encode(output, contents);
     write_file(output->path, file.data, file.size);
-}
-
-static struct cursor values_of(const struct view *view)
-{
-    return cursor_before(view->type, view->offset, view->buffer->initial.size);
 }
 
 void print_values(const struct view *view, const char *contents)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import CANNOT_RUN, COMMAND, EXAMPLES, ODD, heddle, printed, refused, write
+from command import CANNOT_RUN, COMMAND, EXAMPLES, ODD, glsl, heddle, printed, refused, write
 
 SAXPY = "--push a=2 --buffer x=1,2 --buffer y=3,4"
 
@@ -79,3 +79,13 @@ def test_a_colon_in_the_commands_own_path_is_named():
     write("a:b/heddle_icd.json", "")
     shutil.copy(COMMAND, "a:b/heddle")
     refused("info", says="colon", status=CANNOT_RUN, executable="a:b/heddle")
+
+
+@pytest.mark.parametrize(("value", "is_rounded"), [(2**53, False), (2**53 + 1, True)])
+def test_a_mix_of_types_never_rounds_in_silence(value, is_rounded):
+    declarations = """#extension GL_ARB_gpu_shader_int64 : require
+    layout(binding = 0) buffer B { uint small; uint64_t large; };"""
+    write("a.comp", glsl(declarations, "small++;"))
+    done = heddle(f"run a.comp --buffer B=0,{value} --save B=b.npy --save large=large.npy")
+    assert done.stderr.count(f"rounds {value}") == is_rounded
+    assert np.load("b.npy").tolist() == [1, 2**53] and np.load("large.npy").item() == value
