@@ -117,7 +117,8 @@ static void choose_product(struct compile_flags *flags)
 enum status command_compile(int argc, char **argv)
 {
     static const char help[] =
-        "Compiles GLSL (.comp), HLSL (.hlsl) or SPIR-V (.spv, .spvasm) for the core.\v"
+        "Compiles a shader of any stage for the core: GLSL (.comp, .vert, .frag and so on), HLSL "
+        "(.hlsl) or SPIR-V (.spv, .spvasm).\v"
         "Examples:\n"
         "  heddle compile examples/saxpy.comp              print the assembly\n"
         "  heddle compile examples/saxpy.comp -o saxpy.hbin\n"

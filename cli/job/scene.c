@@ -62,7 +62,7 @@ void scene_start(struct job *job, struct pipeline *pipeline, const struct bare_i
     struct stage *vertex = &pipeline->stages[HEDDLE_STAGE_VERTEX];
     const struct stage *fragment = &pipeline->stages[HEDDLE_STAGE_FRAGMENT];
     if (!fragment->shader)
-        fail_at(pipeline->place, "a vertex shader runs with a fragment shader: name both");
+        fail_at(pipeline->place, "a drawing needs a fragment shader: name it too");
     if (!vertex->shader && (given->mesh || given->vertices))
         fail_at(pipeline->place, "--mesh and --vertices need a vertex shader: name both shaders");
     check_middle_stages(pipeline, given);

@@ -1,4 +1,4 @@
-/* scene.h: the drawing that bare vertex and fragment shaders make. */
+/* scene.h: the drawing that bare graphics shaders make. */
 #ifndef CLI_SCENE_H
 #define CLI_SCENE_H
 

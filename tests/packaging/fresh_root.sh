@@ -3,6 +3,7 @@
 # then installs the package in another. Run it as root: fresh_root.sh NEW_FOLDER [TEST ARGUMENT...]
 set -euo pipefail
 checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+hash debootstrap # before there is a folder to remove
 mkdir -- "$1"
 folder=$(realpath -- "$1")
 shift

@@ -195,6 +195,7 @@ def test_bare_shaders_get_patches_and_print(flags, patches):
         ("a.vert a.tesc a.frag", "name both"),
         ("a.vert a.tese a.frag", "name both"),
         ("a.tesc a.tese a.frag", "vertex shader"),
+        ("a.tesc a.tese", "needs a fragment shader"),
         ("a.vert a.frag --patch 3", "--patch needs"),
         (f"{STAGES} --patch 33", "--patch"),
         (f"{STAGES} --patch 4 --mesh m.obj", "points or triangles"),
