@@ -32,3 +32,9 @@ foreach name : ['geometry', 'tessellation']
       suite: suite == 'long' ? suite : ['stages', suite], timeout: 600)
   endforeach
 endforeach
+
+test('stages in bounded memory', python,
+  args: ['-B', '-m', 'pytest', '--tap', '-p', 'no:cacheprovider', '-o', cli_helpers,
+         files('test_bounded_memory.py')],
+  env: {'HEDDLE_COMMAND': heddle.full_path()}, depends: [heddle, heddle_icd], protocol: 'tap',
+  suite: 'long', timeout: 600)

@@ -6,7 +6,7 @@ Those called `long` are not in the routine suite.
 import re
 
 import pytest
-from command import EXAMPLES, ROOT, VALIDATION_LAYER, heddle, refused, report, write
+from command import EXAMPLES, VALIDATION_LAYER, heddle, refused, report, write
 from test_geometry import passing, source
 from test_interface import CASES, SIZE, case, counted, painted, untouched
 
@@ -264,43 +264,3 @@ def test_long_modes_are_checked(control, evaluation, says):
     write("evaluation.spvasm", module("Evaluation", evaluation))
     failed = heddle("run a.vert control.spvasm evaluation.spvasm a.frag --patch 3", status=None)
     assert failed.returncode and says in failed.stderr
-
-
-def test_long_a_million_triangles_pass_through_two_megabytes():
-    """64 patches of level 64 tile the picture, and a geometry shader halves each triangle."""
-    halving = source(
-        f"{COUNTS} layout(triangles) in; layout(triangle_strip, max_vertices = 4) out;",
-        """atomicAdd(counts[0], 1);
-        vec4 a = gl_in[0].gl_Position, b = gl_in[1].gl_Position, c = gl_in[2].gl_Position;
-        vec4 strip[] = { a, b, (a + c) / 2, c };
-        for (int i = 0; i < 4; i++) { gl_Position = strip[i]; EmitVertex(); }""",
-    )
-    counting = source(
-        COUNTS, "atomicAdd(counts[1 + int(gl_FragCoord.y) * 256 + int(gl_FragCoord.x)], 1);"
-    )
-    for stage in ["vert", "tesc", "tese"]:
-        write(f"a.{stage}", (ROOT / f"tests/bench/stages/patches.{stage}").read_text())
-    script = f"""#!amber
-        DEVICE_FEATURE vertexPipelineStoresAndAtomics
-        DEVICE_FEATURE fragmentStoresAndAtomics
-        SHADER vertex vs GLSL FILE a.vert
-        SHADER tessellation_control tcs GLSL FILE a.tesc
-        SHADER tessellation_evaluation tes GLSL FILE a.tese
-        SHADER geometry gs GLSL\n{halving}END
-        SHADER fragment fs GLSL\n{counting}END
-        BUFFER counts DATA_TYPE uint32 SIZE {1 + 256 * 256} FILL 0
-        PIPELINE graphics p
-          ATTACH vs SPECIALIZE 0 AS int32 8
-          ATTACH tcs SPECIALIZE 0 AS float 64
-          ATTACH tes
-          ATTACH gs
-          ATTACH fs
-          PATCH_CONTROL_POINTS 1
-          FRAMEBUFFER_SIZE 256 256
-          BIND BUFFER counts AS storage DESCRIPTOR_SET 0 BINDING 0
-        END
-        RUN p DRAW_ARRAY AS PATCH_LIST START_IDX 0 COUNT 64"""
-    write("a.amber", script)
-    counts = report("run a.amber --set memory_bytes=2097152 --print counts")["buffers"]["counts"]
-    assert counts[0] == 64 * 64 * 64 * 2
-    assert set(counts[1:]) == {1}

@@ -3,7 +3,20 @@
 import numpy as np
 import pytest
 from spirv import run
-from test_drawn_traps import COLOR, WEIGHT, draw, each_last_stage, last_stage, source
+from test_drawn_traps import (
+    COLOR,
+    CONTROL,
+    CORNER,
+    EVALUATION,
+    LEVELS,
+    TRIANGLES,
+    WEIGHT,
+    draw,
+    each_last_stage,
+    for_each_vertex,
+    last_stage,
+    source,
+)
 from widths import EXTENSIONS, shader
 
 
@@ -28,6 +41,41 @@ def test_outputs_keep_their_locations_and_components(stage):
     assert np.array_equal(
         colors, np.stack(np.broadcast_arrays(WEIGHT, picked, -300, 5 * 2.0**40), -1)
     )
+
+
+def test_every_stage_reads_computes_and_passes_on_each_width():
+    """Each calls a routine for doubles, whose last bits must arrive. The control shader does so
+    across a barrier, and hands its patch a double too."""
+    block = "layout(location = 0) {} B{} {{ flat f16vec2 h; flat dvec3 d; flat int16_t s; }} {};"
+    given = EXTENSIONS + block.format("in", "In", "given[]")
+    made = block.format("out", "Out", "made")
+    whole = "layout(location = 5) patch {} double whole;"
+    three = "layout(vertices = 3) out;"
+    step = "made.h = given[v].h.yx * 2.0hf; made.d = given[v].d.yzx / 2; made.s = -given[v].s;"
+    passing = step + "gl_Position = gl_in[v].gl_Position;"
+    shaders = last_stage(
+        "vertex",
+        EXTENSIONS + made,
+        "made.h = f16vec2(1, 3); made.d = 8 + dvec3(8, 16, 24) / 1e12LF; made.s = 300s;",
+    ) | {
+        CONTROL: source(
+            given + made.replace("made", "made[]") + whole.format("out") + three,
+            f"""int v = gl_InvocationID; {LEVELS} {step.replace("made", "made[gl_InvocationID]")}
+            gl_out[gl_InvocationID].gl_Position = gl_in[v].gl_Position;
+            barrier(); if (v == 0) whole = sqrt(floor(made[2].d[v]));""",
+        ),
+        EVALUATION: source(
+            given + made + whole.format("in") + "layout(triangles) in;",
+            CORNER + passing + "made.s *= int16_t(whole);",
+        ),
+        "geometry": source(given + made + TRIANGLES, for_each_vertex(passing)),
+    }
+    fragment = source(
+        EXTENSIONS + block.format("in", "In", "given") + COLOR,
+        "color = vec4(given.h, round((given.d[int(gl_FragCoord.x) % 3] - 1) * 1e12LF), given.s);",
+    )
+    colors, _ = draw(**shaders, fragment=fragment)
+    assert (colors == np.stack(np.broadcast_arrays(24, 8, [1, 2, 3, 1], -600), -1)).all()
 
 
 def test_a_fragment_shader_writes_halves():
