@@ -17,7 +17,9 @@ INTEGER = [
     *("min({a}, {a2})", "max({a}, {a2})", "uint(max(int({a}), int({a2})))"),
     *("uint(min(int({a}), int({a2})))", "uint(clamp(int({a}), -int({n}), int({s})))"),
     *("uint(abs(int({a})))", "uint(sign(int({a})))", "(~{a})", "(0u - {a})"),
-    *("uint(bitCount({a}))", "uint(findMSB({a}))", "uint(findMSB(int({a})))", "uint(findLSB({a}))"),
+    *("uint(bitCount({a}))", "uint(findMSB({a}))"),
+    # Lavapipe 26 takes the magnitude of a negative operand if it sees that it came from a float.
+    *("uint(findMSB(int(AT({a}))))", "uint(findLSB({a}))"),
     *("bitfieldExtract({a}, int({a2} & 15u), int({n}))", "bitfieldReverse({a})"),
     "uint(bitfieldExtract(int({a}), int({n}), int({a2} & 15u)))",
     "bitfieldInsert({a}, {a2}, int({n}), int({n2}))",

@@ -86,7 +86,8 @@ LOOPS = [
     ("for (uint # = -({a} & 3u); int(#) < 3; #++)", 6),
     ("for (uint # = 0x7ffffffdu; # < 0x80000002u; #++)", 5),
     ("for (uint # = 0x7ffffff9u + ({a} & 3u); int(#) < 0x7fffffff; #++)", 6),
-    ("for (uint # = 0xfffffffdu; # != 2u; #++)", 5),
+    # Lavapipe 26 misses a break that a counter reaches only by wrapping, if it knows the start.
+    ("for (uint # = AT(0xfffffffdu); # != 2u; #++)", 5),
     ("for (uint # = 0xfffffff6u, e = ~({a} & 7u); # < e; #++)", 9),
     ("for (uint # = 0u; # < 4u && {b}; #++)", 4),
     ("for (uint # = 0u; ; #++) if (# >= ({a} & 3u)) break; else", 4),
