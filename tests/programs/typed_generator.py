@@ -39,7 +39,9 @@ class TypedGenerator(generator.Generator):
         self.wanted |= {feature for feature in OPTIONAL if self.chance(0.6)}
         kinds = self.random.sample(typed.TYPES, self.choose([1, 2, 3, 3, 5]))
         self.operations = {kind: typed.operations(kind, kinds) for kind in kinds}
-        self.own = {kind: [f"{kind.letter}{n}" for n in range(self.choose([1, 2, 4]))] for kind in kinds}
+        self.own = {
+            kind: [f"{kind.letter}{n}" for n in range(self.choose([1, 2, 4]))] for kind in kinds
+        }
         # By type and feature: patterns for a scalar that may be read, and for one of our own.
         self.typed_reads: dict = {kind: {} for kind in kinds}
         self.typed_places: dict = {kind: {} for kind in kinds}
@@ -177,13 +179,17 @@ class TypedGenerator(generator.Generator):
             f" buffer Cell {{ {kind.name} value; }};\n"
             f"Cell cell(uint n) {{ return Cell(address + {start}u + (2u * gid + n) * {size}u); }}"
         )
-        elements, shape = ["cell(0u).value", "cell(1u).value"], ("", kind.apply("{x}"), [(kind, "")])
+        elements, shape = (
+            ["cell(0u).value", "cell(1u).value"],
+            ("", kind.apply("{x}"), [(kind, "")]),
+        )
         self.add_place("buffer references", "cell({a8} & 1u).value", shape, elements)
         self.typed_statements["buffer references"] += [
             kind.apply(text)
             for text in [
                 "{{ Cell t = cell(0u), next = t + 1; if ({b}) t = next; t.value = {x}; }}",
-                "{{ Cell t[] = {{ cell(1u), cell(0u) }}; t[{a} & 1u].value = t[{a2} & 1u].value; }}",
+                "{{ Cell t[] = {{ cell(1u), cell(0u) }};"
+                " t[{a} & 1u].value = t[{a2} & 1u].value; }}",
                 "{{ uvec2 t = uvec2(cell({a} & 1u)); Cell(t).value = {x}; }}",
             ]
         ]
