@@ -99,7 +99,9 @@ def find_catcher(name, environment, only_likely):
 
 
 def check_list(build):
-    known = {test["name"] for test in json.loads((build / "meson-info/intro-tests.json").read_text())}
+    known = {
+        test["name"] for test in json.loads((build / "meson-info/intro-tests.json").read_text())
+    }
     complaints = []
     for name, fault in FAULTS.items():
         count = (ROOT / fault["file"]).read_text().count(fault["right"])
@@ -129,7 +131,9 @@ def main():
     for name in names:
         try:
             catcher = find_catcher(name, environment, options.likely)
-            verdict = f"caught by `{catcher[0]}`" if catcher else f"MISSED: {FAULTS[name]['effect']}"
+            verdict = (
+                f"caught by `{catcher[0]}`" if catcher else f"MISSED: {FAULTS[name]['effect']}"
+            )
             catchers += [catcher] if catcher else []
         except BuildFailure as failure:
             verdict = f"DOES NOT BUILD: {failure}"
