@@ -173,7 +173,7 @@ static void fill_properties(const struct physical_device *physical, VkBaseOutStr
     case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES:
         FILL(VkPhysicalDeviceFloatControlsProperties,
              .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
-             .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
+             .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
              .shaderSignedZeroInfNanPreserveFloat16 = true,
              .shaderSignedZeroInfNanPreserveFloat32 = true, .shaderDenormPreserveFloat16 = true,
              .shaderDenormFlushToZeroFloat32 = true, .shaderRoundingModeRTEFloat16 = true,
