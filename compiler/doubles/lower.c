@@ -143,9 +143,9 @@ static bool has_exact_reciprocal(const struct ir_instr *x)
 static struct ir_instr *lower(struct ir_builder *b, const struct ir_instr *instr,
                               const struct ir_instr *latest)
 {
-    bool swaps = instr->src_count > 1 && instr->src[1] == latest &&
+    bool swaps = latest && instr->src_count > 1 && instr->src[1] == latest &&
                  (ir_is(instr, IR_IS_COMMUTES) || instr->op == IR_OP_FSUB);
-    struct ir_instr *x = instr->src[swaps], *y = instr->src_count > 1 ? instr->src[!swaps] : NULL;
+    struct ir_instr *x = instr->src[swaps], *y = instr->src_count > 1 ? instr->src[!swaps] : x;
     switch (instr->op) {
     case IR_OP_FNEG: return change_high(b, IR_OP_IXOR, x, FLOAT_SIGN);
     case IR_OP_FABS: return change_high(b, IR_OP_IAND, x, FLOAT_MAGNITUDE);

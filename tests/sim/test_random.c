@@ -132,6 +132,7 @@ static bool run_seed(struct sim_options options, uint64_t seed, bool print, stru
 
     tally->cycles += rig.device->ops->progress(rig.device);
     rig_close(&rig);
+    tally->rig = NULL;
     return status == DEVICE_DONE;
 }
 
