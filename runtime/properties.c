@@ -26,11 +26,11 @@ static void make_uuid(uint8_t uuid[VK_UUID_SIZE], const void *data, size_t bytes
 /* Differs between any two builds, since the driver's own ELF notes hold the linker's build id. */
 static uint64_t build_hash(void)
 {
-    extern const ElfW(Ehdr) elf_header __asm__("__ehdr_start");
-    const char *image = (const char *)&elf_header;
-    const ElfW(Phdr) *segments = (const void *)(image + elf_header.e_phoff);
+    extern const char image[] __asm__("__ehdr_start");
+    const ElfW(Ehdr) *header = (const void *)image;
+    const ElfW(Phdr) *segments = (const void *)(image + header->e_phoff);
     uint64_t hash = 0;
-    for (int i = 0; i < elf_header.e_phnum; i++) {
+    for (int i = 0; i < header->e_phnum; i++) {
         if (segments[i].p_type == PT_NOTE)
             hash = XXH3_64bits_withSeed(image + segments[i].p_vaddr, segments[i].p_filesz, hash);
     }
