@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -85,6 +86,19 @@ static void follow(struct heddle_job *job, pid_t child, const char *log_path)
     close(log);
 }
 
+/* A tool that is killed, as when memory runs out, cannot say so itself. */
+static void log_fatal_signal(pid_t child, const char *log_path)
+{
+    siginfo_t ended = { 0 };
+    if (TEMP_FAILURE_RETRY(waitid(P_PID, child, &ended, WEXITED | WNOWAIT)) ||
+        ended.si_code == CLD_EXITED)
+        return;
+    int log = open(log_path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    dprintf(log, "\nerror: it ended on signal %d, %s\n", ended.si_status,
+            strsignal(ended.si_status));
+    close(log);
+}
+
 bool job_capture(struct heddle_job *job, const char *const *arguments, const char *folder,
                  char **output)
 {
@@ -97,6 +111,7 @@ bool job_capture(struct heddle_job *job, const char *const *arguments, const cha
         return false;
     if (job->activity)
         follow(job, child, log);
+    log_fatal_signal(child, log);
     bool succeeded = tool_finish(child);
     *output = file_read(log, NULL);
     return succeeded && *output;

@@ -6,6 +6,7 @@ Each call is added to $STAND_IN/calls. $STAND_IN/script.json says how to behave.
 import json
 import os
 import shutil
+import signal
 import sys
 import time
 from pathlib import Path
@@ -80,6 +81,9 @@ def main():
         return
     with (HOME / "calls").open("a") as calls:
         print(NAME, *ARGUMENTS, file=calls)
+    if SCRIPT.get("killed") == NAME:
+        print("Build succeeded: 0 errors", flush=True)
+        signal.raise_signal(signal.SIGKILL)
     for call, message in SCRIPT["failures"].items():
         if call in (NAME, *ARGUMENTS):
             sys.exit(message)

@@ -125,6 +125,11 @@ def test_a_tools_failure_is_quoted_and_not_cached(tools, tool):
     assert tool in tools.ran
 
 
+def test_a_killed_tool_is_reported_as_such(tools):
+    tools.script["killed"] = "yosys"
+    assert "Yosys failed: error: it ended on signal 9, Killed" in tools.error(SYNTH)
+
+
 def test_a_missing_description_of_the_chip_is_not_blamed_on_path(tools):
     shutil.rmtree(tools.home / "cache/nextpnr-ecp5")
     message = tools.error(SYNTH)
