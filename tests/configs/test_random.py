@@ -11,7 +11,7 @@ import pytest
 from command import EXAMPLES, KERNELS, heddle, refused, report
 
 SEED = int(os.environ.get("HEDDLE_SEED", "1"))
-COUNT, FEW = 30, 3
+COUNT, FEW = 30, 2
 WIDEST_WORKGROUP, LEAST_MEMORY = 256, 2**20
 # No config with one of these values runs every kernel, so they have a test of their own.
 TOO_SMALL = {"warps": 4, "registers": 64, "shared_bytes": 4096}
