@@ -119,8 +119,8 @@ static void lower_high_word(struct lowering *l, struct ir_instr *word)
     uint32_t tag = tag_of(l, ir_root_var(start));
     struct group *group = group_of(l, word);
     bool listed = false;
-    vec_for_each (other, &group->tags)
-        listed |= *other == tag;
+    for (uint32_t i = 0; i < group->tags.count; i++)
+        listed |= group->tags.items[i] == tag;
     if (!listed)
         vec_push(l->pass->scratch, &group->tags, tag);
 
