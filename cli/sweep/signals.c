@@ -47,6 +47,14 @@ int next_signal(double seconds)
     return which > 0 ? which : 0;
 }
 
+int pause_for(double seconds)
+{
+    int received;
+    while ((received = next_signal(seconds)) == SIGCHLD)
+        continue;
+    return received;
+}
+
 void end_by_signal(int which)
 {
     progress_clear();

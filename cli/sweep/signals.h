@@ -9,6 +9,8 @@ void hold_signals(void);
 void release_signals(void);
 /* 0 if none comes in time. */
 int next_signal(double seconds);
+/* Gives SIGINT or SIGTERM if one comes in that time. */
+int pause_for(double seconds);
 /* Says how to resume, then ends as the signal would have. */
 _Noreturn void end_by_signal(int which);
 

@@ -71,15 +71,6 @@ static void cancel_jobs(const struct sweep *sweep)
                 result.messages);
 }
 
-/* Gives SIGINT or SIGTERM if one comes in that time. */
-static int pause_for(double seconds)
-{
-    int received;
-    while ((received = next_signal(seconds)) == SIGCHLD)
-        continue;
-    return received;
-}
-
 /* Returns early with a signal. */
 static int await_empty_queue(const struct sweep *sweep)
 {

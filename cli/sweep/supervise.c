@@ -15,6 +15,9 @@
 #include "cli/sweep/signals.h"
 
 #define KEPT_LOG_BYTES 2000
+#define LATE_SIGNAL_SECONDS 1.0
+
+static const char stopped_by_slurm[] = "it was cancelled, or ran past Slurm's time limit";
 
 struct worker {
     pid_t process;
@@ -46,8 +49,7 @@ static const char *await(const struct worker *worker, unsigned timeout_seconds, 
             return format("it ran past the --timeout of %u s", timeout_seconds);
         int received = next_signal(left);
         if (received && received != SIGCHLD)
-            return getenv("SLURM_JOB_ID") ? "it was cancelled, or ran past Slurm's time limit"
-                                          : "it was stopped";
+            return getenv("SLURM_JOB_ID") ? stopped_by_slurm : "it was stopped";
     }
     return NULL;
 }
@@ -110,8 +112,11 @@ enum status supervise_task(const char *work_folder, const char *key)
 
     int status = 0;
     const char *stop = await(&worker, order.kind == TASK_RUN ? flags->timeout_seconds : 0, &status);
-    end_descendants();
     json_t *result = (json_t *)keep(stop ? failure_json(stop) : read_result(&worker, status));
+    /* Slurm signals a job's processes one by one, so the work may die before this one hears. */
+    if (!stop && is_failure(result) && getenv("SLURM_JOB_ID") && pause_for(LATE_SIGNAL_SECONDS))
+        result = (json_t *)keep(failure_json(stopped_by_slurm));
+    end_descendants();
     if (is_failure(result))
         json_object_set_new(result, "log", log_tail(worker.log));
     result_save(work_folder, key, result);
