@@ -139,10 +139,16 @@ static void garble_at_wrong_rate(struct bridge *bridge, uint8_t *bytes, size_t c
         bytes[i] = random_next(&bridge->random);
 }
 
+bool bridge_host_has_sent(const struct bridge *bridge, int wait_ms)
+{
+    struct pollfd port = { bridge->master, POLLIN };
+    return poll(&port, 1, wait_ms) > 0 && port.revents & POLLIN;
+}
+
 static void take_from_host(struct bridge *bridge, int wait_ms)
 {
     uint8_t bytes[BRIDGE_BUFFER_BYTES / 2]; /* noise may double them */
-    if (poll(&(struct pollfd){ bridge->master, POLLIN }, 1, wait_ms) <= 0)
+    if (!bridge_host_has_sent(bridge, wait_ms))
         return;
     ssize_t count = read(bridge->master, bytes, sizeof bytes);
     if (count <= 0)

@@ -44,6 +44,9 @@ void bridge_close(struct bridge *bridge);
 /* One clock cycle: takes the FPGA's transmit pin and gives its receive pin. */
 bool bridge_clock(struct bridge *bridge, bool from_board);
 
+/* Whether the port holds bytes that the next exchange will take. */
+bool bridge_host_has_sent(const struct bridge *bridge, int wait_ms);
+
 /* Trades bytes with the host, for which it waits up to `wait_ms`. True unless both lines are idle.
  */
 bool bridge_exchange(struct bridge *bridge, int wait_ms);

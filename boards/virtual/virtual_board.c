@@ -183,10 +183,15 @@ static bool run_cycles(struct heddle_virtual_board *board, uint64_t cycles, char
     return true;
 }
 
-bool heddle_virtual_board_is_idle(const struct heddle_virtual_board *board)
+static bool is_asleep(const struct heddle_virtual_board *board)
 {
     return board->quiet_cycles >= QUIET_CYCLES &&
            (!board->pins.video_clocks_run || board->monitor.frames_ended > board->last_busy_frame);
+}
+
+bool heddle_virtual_board_is_idle(const struct heddle_virtual_board *board)
+{
+    return is_asleep(board) && !bridge_host_has_sent(&board->bridge, 0);
 }
 
 /* Scan-out never stops reading. */
@@ -204,9 +209,9 @@ static void note_activity(struct heddle_virtual_board *board)
 bool heddle_virtual_board_run(struct heddle_virtual_board *board, int sleep_ms, char *error,
                               size_t error_size)
 {
-    if (bridge_exchange(&board->bridge, heddle_virtual_board_is_idle(board) ? sleep_ms : 0))
+    if (bridge_exchange(&board->bridge, is_asleep(board) ? sleep_ms : 0))
         note_activity(board);
-    if (heddle_virtual_board_is_idle(board))
+    if (is_asleep(board))
         return true;
     uint64_t work = memory_work(board);
     bool good = run_cycles(board, SLICE_CYCLES, error, error_size);

@@ -129,7 +129,9 @@ static void running_dry_stops_the_board(void **state)
     bench->description.has_video = bench->may_fail = true;
     bench_start_described(bench, (struct heddle_virtual_options){ 0 });
     bench_attach(bench, 128);
+    bench_run_until_idle(bench);
     show(bench->device, SECOND_PICTURE);
+    assert_false(heddle_virtual_board_is_idle(bench->board)); /* the request waits in the port */
     bench_run_until_idle(bench);
     assert_contains(bench->fault, "scan-out ran dry");
 }
